@@ -1,0 +1,37 @@
+//! Judges every move of many games, says why the bad ones are bad, and finds puzzles in them.
+//!
+//! [`run`] fills a run folder. The measures themselves are plain functions, and follow Lichess:
+//!
+//! ```
+//! use plylab_analysis::{Judgment, WinPercent};
+//! use plylab_pgn::comment::Eval;
+//!
+//! let (before, after) = (Eval::Centipawns(20), Eval::Centipawns(-160));
+//! assert_eq!(WinPercent::of(after).0.round(), 36.0);
+//! assert_eq!(Judgment::of(before, after), Some(Judgment::Blunder));
+//! ```
+
+mod annotate;
+mod assess;
+mod error;
+mod explain;
+mod measure;
+mod merge;
+mod moments;
+mod opening;
+mod output;
+mod puzzle;
+mod review;
+mod run;
+mod search;
+mod tables;
+#[cfg(test)]
+mod tests;
+mod turning;
+
+pub use error::Error;
+pub use measure::{Judgment, WinPercent, game_accuracy, move_accuracy};
+pub use merge::{Merge, is_finished};
+pub use puzzle::HEADER as PUZZLE_HEADER;
+pub use run::{DEFAULT_LIMIT, Evals, Event, Settings, Summary, run};
+pub use turning::{TurningPoint, turning_points};

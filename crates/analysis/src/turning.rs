@@ -1,0 +1,60 @@
+//! The moves that decided one game, for a caller that has its own engine and no run folder.
+
+use plylab_pgn::comment::Eval;
+use plylab_rules::{Color, Game, Move, Position};
+
+use crate::assess;
+use crate::measure::Judgment;
+use crate::review::Review;
+
+/// A mistake or a blunder.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TurningPoint {
+    /// How many half-moves came before it.
+    pub ply: usize,
+    /// The position that it was played in.
+    pub position: Position,
+    /// The move.
+    pub played: Move,
+    /// How bad it was.
+    pub judgment: Judgment,
+    /// The Win% that it gave away.
+    pub loss: f64,
+    /// Why it was bad, in a sentence.
+    pub explanation: String,
+}
+
+/// The mistakes and blunders of `color`, worst first. `search` is given the game up to each
+/// position, and answers with the evaluation for the side to move and the best line.
+pub fn turning_points(
+    game: &Game,
+    color: Color,
+    mut search: impl FnMut(&Game) -> Option<(Eval, Vec<Move>)>,
+) -> Vec<TurningPoint> {
+    let mut record = plylab_pgn::Game::default();
+    (record.start, record.end) = (*game.start(), *game.position());
+    (record.variant, record.moves) = (game.variant(), game.moves().to_vec());
+    let (mut nodes, mut so_far) =
+        (assess::embedded(&record), Game::new(record.start, record.variant));
+    for (ply, node) in nodes.iter_mut().enumerate() {
+        node.eval = node.by_rule();
+        if let Some((eval, line)) = node.eval.is_none().then(|| search(&so_far)).flatten() {
+            (node.eval, node.line) = (Some(eval.relative(node.position.turn())), line);
+        }
+        node.reached = node.eval;
+        if let Some(&mv) = record.moves.get(ply) {
+            so_far.play(mv);
+        }
+    }
+    let review = Review::new(&record, nodes);
+    let points = review.graded(color).filter_map(|(ply, _, grade)| {
+        let judgment = grade.judgment().filter(|&judgment| judgment >= Judgment::Mistake)?;
+        let (case, loss) = (review.case(ply)?, grade.win_percent_loss());
+        let (position, played, explanation) = (case.position, case.played, case.explanation().0);
+        Some(TurningPoint { ply, position, played, judgment, loss, explanation })
+    });
+    let mut points: Vec<_> = points.collect();
+    points.sort_by(|a, b| b.loss.total_cmp(&a.loss));
+    points
+}

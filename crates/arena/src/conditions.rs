@@ -1,0 +1,93 @@
+//! The terms that every game of a run is played on, and the machine that plays them.
+
+use std::time::Duration;
+
+use plylab_players::{Affinity, Context, Limit};
+use serde::{Deserialize, Serialize};
+
+use crate::{Adjudication, OpeningRules};
+
+/// Engines take all of a fixed move time and then answer, so they need a little more.
+const MOVE_TIME_MARGIN: Duration = Duration::from_millis(200);
+const BASE_TIMEOUT: Duration = Duration::from_secs(30);
+/// The slowest engine that a node limit's default timeout allows for.
+const SLOWEST_NODES_PER_SECOND: u64 = 10_000;
+const DEPTH_TIMEOUT: Duration = Duration::from_secs(600);
+
+/// What decides the games, apart from the players. A run resumes only under the same conditions.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Conditions {
+    /// The limit of each player that has none of its own.
+    pub limit: Option<Limit>,
+    /// Chooses the openings.
+    pub seed: u64,
+    /// Where the openings come from.
+    #[serde(flatten)]
+    pub openings: OpeningRules,
+    /// What ends a game before the rules do.
+    #[serde(flatten)]
+    pub adjudication: Adjudication,
+    /// How many milliseconds a player may overstep its time.
+    pub time_margin: Option<u64>,
+    /// How many seconds to wait for a move when there is no clock.
+    pub move_timeout: Option<f64>,
+    /// The PGN's `Event` tag.
+    pub event: Option<String>,
+    /// The PGN's `Site` tag.
+    pub site: Option<String>,
+    /// Whether each game gets newly started players.
+    pub restart: bool,
+}
+
+impl Conditions {
+    /// Generated openings from seed 1, and no adjudication.
+    pub fn new(limit: Option<Limit>) -> Self {
+        Self {
+            limit,
+            seed: 1,
+            openings: OpeningRules::default(),
+            adjudication: Adjudication::default(),
+            time_margin: None,
+            move_timeout: None,
+            event: None,
+            site: None,
+            restart: false,
+        }
+    }
+
+    pub(crate) fn margin(&self, limit: Limit) -> Duration {
+        let default =
+            if matches!(limit, Limit::MoveTime(_)) { MOVE_TIME_MARGIN } else { Duration::ZERO };
+        self.time_margin.map_or(default, Duration::from_millis)
+    }
+
+    pub(crate) fn timeout(&self, limit: Limit) -> Duration {
+        let given = self.move_timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        given.unwrap_or(match limit {
+            Limit::Nodes(nodes) => {
+                BASE_TIMEOUT + Duration::from_secs(nodes / SLOWEST_NODES_PER_SECOND)
+            }
+            _ => DEPTH_TIMEOUT,
+        })
+    }
+}
+
+/// How this machine plays a run. None of it changes the games, so all may change on a resume.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Host {
+    /// The games in progress at once.
+    pub concurrency: usize,
+    /// What preparing the players may use.
+    pub context: Context,
+    /// The processors of each game in progress, if they have their own.
+    pub affinity: Option<Affinity>,
+}
+
+impl Host {
+    /// Plays `concurrency` games at once.
+    pub fn new(concurrency: usize) -> Self {
+        Self { concurrency, context: Context::default(), affinity: None }
+    }
+}

@@ -1,0 +1,272 @@
+//! Matches, tournaments and SPRTs: a schedule of games, played until it ends or the test does.
+
+mod claims;
+mod gather;
+mod ledger;
+mod merge;
+mod parts;
+mod schedule;
+mod soundness;
+mod standings;
+mod summary;
+mod team;
+
+use std::{
+    path::Path,
+    sync::{Arc, atomic::AtomicBool},
+};
+
+use plylab_players::Spec;
+use plylab_stats::{Sprt, ratings::Anchor};
+use plylab_store::{Manifest, Shard};
+use serde::{Deserialize, Serialize};
+
+use self::{ledger::Ledger, schedule::Schedule};
+pub use self::{
+    merge::Merge,
+    parts::Part,
+    summary::{Duel, SprtState, Summary},
+    team::Team,
+};
+use crate::{
+    Conditions, Error, Event, GameRecord, Host, REFERENCE_SPEED,
+    error::require,
+    event::Herald,
+    field::{Field, participants},
+    openings::Openings,
+    play::{Assignment, Director, play},
+    speed,
+};
+
+/// The most games in one run.
+pub const MAX_GAMES: u64 = 20_000_000;
+const MAX_PLAYERS: usize = 1_000;
+const JOURNAL: &str = "games";
+
+/// A match, a tournament or an SPRT.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Contest {
+    /// Two or more.
+    #[serde(skip)]
+    pub players: Vec<Spec>,
+    /// The games of each pairing. Without a number, an SPRT goes on until its verdict.
+    pub games: Option<u64>,
+    /// The first player meets each other one, and they do not meet.
+    pub gauntlet: bool,
+    /// Each opening is played once, and not again with the colours reversed.
+    pub no_pairs: bool,
+    /// The test of the first player against the second that ends the games.
+    pub sprt: Option<Sprt>,
+    /// The percentage of forfeits past which the result is unsound.
+    pub max_forfeits: f64,
+    /// A player whose rating is fixed.
+    pub anchor: Option<Anchor>,
+    /// The part of the games to play, for a later [`Merge`]. A shard of an SPRT gives no verdict.
+    #[serde(skip)]
+    pub shard: Option<Shard>,
+    /// Scales the time limits so that they buy what they would on a machine of this speed, in nodes
+    /// a second of the built-in engine. For a shard it is [`REFERENCE_SPEED`] unless given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reference_speed: Option<u64>,
+    /// The terms of play.
+    #[serde(flatten)]
+    pub conditions: Conditions,
+}
+
+impl Contest {
+    /// The default of [`max_forfeits`](Self::max_forfeits).
+    pub const MAX_FORFEITS: f64 = 5.0;
+
+    /// A round robin of `games` for each two players.
+    pub fn games(players: Vec<Spec>, games: u64, conditions: Conditions) -> Self {
+        let (games, max_forfeits) = (Some(games), Self::MAX_FORFEITS);
+        Self {
+            players,
+            games,
+            gauntlet: false,
+            no_pairs: false,
+            sprt: None,
+            max_forfeits,
+            anchor: None,
+            shard: None,
+            reference_speed: None,
+            conditions,
+        }
+    }
+
+    /// A test of `new` against `base`.
+    pub fn sprt(new: Spec, base: Spec, sprt: Sprt, conditions: Conditions) -> Self {
+        Self { games: None, sprt: Some(sprt), ..Self::games(vec![new, base], 0, conditions) }
+    }
+
+    /// The kind of its run folder.
+    pub fn kind(&self) -> &'static str {
+        if self.sprt.is_some() { "sprt" } else { "match" }
+    }
+
+    /// Checks the settings, without reading the book or starting a player.
+    pub fn check(&self) -> Result<(), Error> {
+        self.schedule().map(drop)
+    }
+
+    fn default_names(&self) -> &'static [&'static str] {
+        let same_names = self.sprt.is_some() && self.players[0].name() == self.players[1].name();
+        if same_names { &["new", "base"] } else { &[] }
+    }
+
+    /// The schedule of so many players, and the games that it plans.
+    fn plan(&self, players: usize) -> Result<(Schedule, u64), Error> {
+        require(
+            (2..=MAX_PLAYERS).contains(&players),
+            format!("a match takes 2 to {MAX_PLAYERS} players"),
+        )?;
+        let schedule = Schedule::new(players, self.gauntlet, !self.no_pairs);
+        let planned =
+            self.games.map_or(MAX_GAMES, |games| games.saturating_mul(schedule.pairings()));
+        require(
+            (1..=MAX_GAMES).contains(&planned),
+            format!("a run has from 1 to {MAX_GAMES} games"),
+        )?;
+        let is_whole_pairs =
+            self.games.is_none_or(|games| games.is_multiple_of(schedule.games_an_opening));
+        require(
+            is_whole_pairs || (self.sprt.is_none() && schedule.pairings() == 1),
+            "games are played in pairs, so their number must be even",
+        )?;
+        require(
+            self.sprt.is_none() || (players == 2 && !self.no_pairs),
+            "an SPRT takes two players, in pairs",
+        )?;
+        Ok((schedule, planned))
+    }
+
+    /// The same for its own players, if all the settings are sound.
+    fn schedule(&self) -> Result<(Schedule, u64), Error> {
+        let (schedule, planned) = self.plan(self.players.len())?;
+        require(
+            self.shard.is_none() || self.games.is_some(),
+            "a shard cannot know when the SPRT ends, so --shard needs --max-games",
+        )?;
+        require((0.0..=100.0).contains(&self.max_forfeits), "--max-forfeits is a percentage")?;
+        let players = participants(&self.players, self.default_names(), &self.conditions)?;
+        if let Some(anchor) = &self.anchor {
+            let names: Vec<&str> = players.iter().map(|player| player.name.as_str()).collect();
+            require(
+                names.contains(&anchor.name.as_str()),
+                format!("the anchor {:?} is none of {}", anchor.name, names.join(", ")),
+            )?;
+        }
+        Ok((schedule, planned))
+    }
+
+    /// Checks the settings, reads the book, and starts each player once. Nothing is written.
+    pub fn prepare(
+        mut self,
+        host: Host,
+        listener: &mut dyn FnMut(Event),
+    ) -> Result<PreparedContest, Error> {
+        let (schedule, planned) = self.schedule()?;
+        let mut herald = Herald::new(listener, Vec::new());
+        let openings = Openings::open(&self.conditions.openings, self.conditions.seed)?;
+        let field = Field::assemble(
+            &self.players,
+            self.default_names(),
+            planned,
+            (&self.conditions, &host),
+            &mut herald,
+        )?;
+        if let (Some(size), Some(games)) = (openings.book_size(), self.games)
+            && size < games.div_ceil(schedule.games_an_opening)
+        {
+            herald.warn(format!(
+                "the book's {size} openings are too few for {games} games, so they will be repeated"
+            ));
+        }
+        let default_speed = self.shard.map(|_| REFERENCE_SPEED);
+        self.reference_speed = self.reference_speed.or(default_speed).filter(|_| field.is_timed());
+        Ok(PreparedContest {
+            contest: self,
+            field: Arc::new(field),
+            schedule,
+            planned,
+            openings,
+            warnings: herald.warnings,
+        })
+    }
+}
+
+/// A contest that is ready to be played.
+pub struct PreparedContest {
+    contest: Contest,
+    field: Arc<Field>,
+    schedule: Schedule,
+    planned: u64,
+    openings: Openings,
+    warnings: Vec<String>,
+}
+
+impl PreparedContest {
+    /// Plays or resumes the contest in `folder`, and writes its files, also if `stop` ends it early.
+    pub fn run(
+        mut self,
+        folder: &Path,
+        stop: &AtomicBool,
+        listener: &mut dyn FnMut(Event),
+    ) -> Result<Summary, Error> {
+        let mut herald = Herald::new(listener, self.warnings.clone());
+        let ledger =
+            Ledger::open(folder, self.manifest()?, &self.contest, &self.field, &mut herald)?;
+        let field = if ledger.standings.is_complete() {
+            self.field.clone()
+        } else {
+            self.timed_field(&mut herald)
+        };
+        herald.tell(Event::Started(ledger.standings.progress()));
+        let mut running = Running {
+            schedule: &self.schedule,
+            openings: &mut self.openings,
+            numbers: ledger.standings.numbers_left(),
+            ledger,
+        };
+        let pace = play(&field, &mut running, stop, &mut herald)?;
+        running.ledger.close(pace, Vec::new(), herald)
+    }
+
+    fn manifest(&self) -> Result<Manifest, Error> {
+        let mut manifest = self.field.manifest(self.contest.kind(), &self.contest)?;
+        manifest.shard = self.contest.shard;
+        Ok(manifest)
+    }
+
+    /// The field, with its clocks set for this machine if the contest asks for that.
+    fn timed_field(&self, herald: &mut Herald) -> Arc<Field> {
+        if let Some(reference) = self.contest.reference_speed {
+            let measure = || speed::clock_scale(reference, self.field.concurrency);
+            herald.tell(Event::ClockScale(*self.field.clock_scale.get_or_init(measure)));
+        }
+        self.field.clone()
+    }
+}
+
+struct Running<'a, Numbers> {
+    schedule: &'a Schedule,
+    openings: &'a mut Openings,
+    numbers: Numbers,
+    ledger: Ledger<'a>,
+}
+
+impl<Numbers: Iterator<Item = u64>> Director for Running<'_, Numbers> {
+    fn next_game(&mut self) -> Option<Assignment> {
+        let number = self.numbers.find(|&number| !self.ledger.standings.has(number))?;
+        Some(self.schedule.assignment(number, self.openings))
+    }
+
+    fn finished(&mut self, record: GameRecord, herald: &mut Herald) -> Result<(), Error> {
+        self.ledger.add(record, herald)
+    }
+
+    fn is_decided(&self) -> bool {
+        self.ledger.standings.is_decided()
+    }
+}

@@ -1,0 +1,84 @@
+//! Who plays whom in each game. Every pairing plays once a round, so a run that is cut short or
+//! extended stays balanced.
+
+use crate::{GameRecord, openings::Openings, play::Assignment};
+
+pub(super) struct Schedule {
+    pairings: Vec<[usize; 2]>,
+    /// 2 if each opening is played with both colours, or else 1.
+    pub(super) games_an_opening: u64,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Slot {
+    pub(super) round: u64,
+    pub(super) pairing: u64,
+    /// White and Black.
+    pub(super) players: [usize; 2],
+}
+
+impl Schedule {
+    /// A round robin or, in a gauntlet, the first player against each other.
+    pub(super) fn new(players: usize, is_gauntlet: bool, is_paired: bool) -> Self {
+        let firsts = 0..if is_gauntlet { 1 } else { players };
+        let pairings = firsts
+            .flat_map(|first| (first + 1..players).map(move |second| [first, second]))
+            .collect();
+        Self { pairings, games_an_opening: 1 + u64::from(is_paired) }
+    }
+
+    pub(super) fn pairings(&self) -> u64 {
+        self.pairings.len() as u64
+    }
+
+    pub(super) fn games_a_round(&self) -> u64 {
+        self.pairings() * self.games_an_opening
+    }
+
+    /// A record that the schedule does not have is not this run's.
+    pub(super) fn has(&self, record: &GameRecord) -> bool {
+        record.number > 0 && record.players == self.slot(record.number).players
+    }
+
+    pub(super) fn assignment(&self, number: u64, openings: &mut Openings) -> Assignment {
+        let slot = self.slot(number);
+        let opening = openings.get(slot.round, slot.pairing, self.pairings());
+        Assignment { number, players: slot.players, opening, options: Default::default() }
+    }
+
+    /// The slot of a game, numbered from 1.
+    pub(super) fn slot(&self, game: u64) -> Slot {
+        let (opening, leg) =
+            ((game - 1) / self.games_an_opening, (game - 1) % self.games_an_opening);
+        let (round, pairing) = (opening / self.pairings(), opening % self.pairings());
+        let [first, second] = self.pairings[pairing as usize];
+        let first_is_white = (round * self.games_an_opening + leg).is_multiple_of(2);
+        Slot {
+            round,
+            pairing,
+            players: if first_is_white { [first, second] } else { [second, first] },
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn players(schedule: &Schedule, games: u64) -> Vec<[usize; 2]> {
+        (1..=games).map(|game| schedule.slot(game).players).collect()
+    }
+
+    #[test]
+    fn every_pairing_plays_both_colours() {
+        assert_eq!(
+            players(&Schedule::new(3, false, true), 6),
+            [[0, 1], [1, 0], [0, 2], [2, 0], [1, 2], [2, 1]]
+        );
+        assert_eq!(players(&Schedule::new(3, true, false), 4), [[0, 1], [0, 2], [1, 0], [2, 0]]);
+        assert_eq!(
+            Schedule::new(3, true, true).slot(8),
+            Slot { round: 1, pairing: 1, players: [2, 0] }
+        );
+    }
+}

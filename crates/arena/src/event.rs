@@ -1,0 +1,76 @@
+//! What a run says while it goes on.
+
+use crate::{Duel, GameRecord};
+
+/// News from a run, delivered on the thread that started it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// Something that the user should know. It is kept in the summary too.
+    Warning(&'a str),
+    /// A game was counted. Games come in start order, those from before a resume first.
+    Game {
+        /// The game.
+        record: &'a GameRecord,
+        /// The names of White and Black.
+        names: [&'a str; 2],
+    },
+    /// This machine's speed was measured, and the time limits are multiplied by this factor.
+    ClockScale(f64),
+    /// The journal has been read, and play begins.
+    Started(Progress),
+    /// A pair or an unpaired game was counted.
+    Progress(Progress),
+}
+
+/// Where a run stands.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The games counted.
+    pub games: u64,
+    /// The games that the run is expected to take in all. For an SPRT it is an estimate.
+    pub expected_games: u64,
+    /// The first player's results, if there are two players.
+    pub duel: Option<Duel>,
+    /// The SPRT's log-likelihood ratio.
+    pub llr: Option<f64>,
+}
+
+/// The most warnings that are shown and kept. An engine can earn one on every move.
+const MAX_WARNINGS: usize = 40;
+
+/// Passes events on, and keeps the warnings for the summary.
+pub(crate) struct Herald<'a> {
+    listener: &'a mut dyn FnMut(Event),
+    pub(crate) warnings: Vec<String>,
+}
+
+impl<'a> Herald<'a> {
+    pub(crate) fn new(listener: &'a mut dyn FnMut(Event), earlier_warnings: Vec<String>) -> Self {
+        Self { listener, warnings: earlier_warnings }
+    }
+
+    pub(crate) fn tell(&mut self, event: Event) {
+        (self.listener)(event);
+    }
+
+    /// A warning about the run as a whole, which is never held back.
+    pub(crate) fn warn(&mut self, warning: String) {
+        if !self.warnings.contains(&warning) {
+            self.tell(Event::Warning(&warning));
+            self.warnings.push(warning);
+        }
+    }
+
+    /// Warns of a game's forfeit and of the misconduct in it.
+    pub(crate) fn warn_of_game(&mut self, record: &GameRecord) {
+        for incident in record.incidents() {
+            self.warn(if self.warnings.len() < MAX_WARNINGS {
+                format!("game {}: {incident}", record.number)
+            } else {
+                "further incidents are in incidents.log only".into()
+            });
+        }
+    }
+}

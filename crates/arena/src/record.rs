@@ -1,0 +1,216 @@
+//! A finished game, as the journal keeps it.
+
+use std::fmt::{self, Write};
+
+use plylab_players::{Reply, Score};
+use plylab_rules::{Color, Ending, Game, Position, UciMove, Variant};
+use plylab_stats::Outcome;
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// How a game ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names say it all")]
+pub enum End {
+    Checkmate,
+    Stalemate,
+    InsufficientMaterial,
+    FiftyMoves,
+    Repetition,
+    AdjudicatedWin,
+    AdjudicatedDraw,
+    MoveCap,
+    TimeForfeit,
+    /// With no clock, the wait for a move ran out.
+    NoAnswer,
+    Crash,
+    IllegalMove,
+}
+
+impl End {
+    /// Whether a player's failure ended the game.
+    pub fn is_forfeit(self) -> bool {
+        matches!(self, Self::TimeForfeit | Self::NoAnswer | Self::Crash | Self::IllegalMove)
+    }
+
+    /// The value of PGN's `Termination` tag.
+    pub(crate) fn termination(self) -> &'static str {
+        match self {
+            Self::AdjudicatedWin | Self::AdjudicatedDraw | Self::MoveCap => "adjudication",
+            Self::TimeForfeit | Self::NoAnswer => "time forfeit",
+            Self::Crash => "abandoned",
+            Self::IllegalMove => "rules infraction",
+            _ => "normal",
+        }
+    }
+}
+
+impl From<Ending> for End {
+    fn from(ending: Ending) -> Self {
+        match ending {
+            Ending::Checkmate => Self::Checkmate,
+            Ending::Stalemate => Self::Stalemate,
+            Ending::InsufficientMaterial => Self::InsufficientMaterial,
+            Ending::FiftyMoves => Self::FiftyMoves,
+            Ending::Repetition => Self::Repetition,
+            _ => Self::TimeForfeit,
+        }
+    }
+}
+
+/// The name that the journal, the summary and the tables use.
+impl fmt::Display for End {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// A mate in `n` moves is stored as this plus `n`, negated for the side that is mated.
+const STORED_MATE: i32 = 1_000_000;
+
+/// What a player said of one move: its score, its depth, and the microseconds it took.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Thought(Option<i32>, u32, u64);
+
+impl Thought {
+    pub(crate) fn of(reply: &Reply) -> Self {
+        let stored = |score: Score| match score.mate_in() {
+            Some(moves @ 1..) => Some(STORED_MATE + moves),
+            Some(moves) => Some(moves - STORED_MATE),
+            None => score.centipawns(),
+        };
+        Self(reply.score.and_then(stored), reply.depth, reply.elapsed.as_micros() as u64)
+    }
+
+    pub(crate) fn seconds(self) -> f64 {
+        self.2 as f64 / 1e6
+    }
+}
+
+/// The comment that match runners write: `+0.92/22 5.700s`, and a mate in plies as `-M8/30 0.100s`.
+impl fmt::Display for Thought {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self(score, depth, microseconds) = *self;
+        if let Some(score) = score {
+            let (sign, size) = (if score < 0 { '-' } else { '+' }, score.saturating_abs());
+            match size - STORED_MATE {
+                moves @ 0.. => {
+                    write!(f, "{sign}M{}/{depth} ", 2 * i64::from(moves) - i64::from(score > 0))?
+                }
+                _ => write!(f, "{sign}{}.{:02}/{depth} ", size / 100, size % 100)?,
+            }
+        }
+        write!(f, "{}.{:03}s", microseconds / 1_000_000, microseconds / 1000 % 1000)
+    }
+}
+
+/// A finished game.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct GameRecord {
+    /// Its place in start order, from 1.
+    pub number: u64,
+    /// White's and Black's place among the run's players, from 0.
+    pub players: [usize; 2],
+    /// White's result.
+    pub result: Outcome,
+    /// How it ended.
+    pub end: End,
+    /// The same in words.
+    pub reason: String,
+    /// Its opening's number, from 1.
+    pub(crate) opening: u64,
+    pub(crate) opening_name: String,
+    /// The key of the position in which the players took over.
+    pub(crate) opening_key: u64,
+    /// Absent for the standard start position.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) fen: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) chess960: bool,
+    /// The opening's moves, and then the players', in UCI with spaces between.
+    pub(crate) book_moves: String,
+    pub(crate) moves: String,
+    /// One for each of `moves`.
+    pub(crate) thoughts: Vec<Thought>,
+    /// White's and Black's.
+    pub(crate) nodes: [u64; 2],
+    /// The factor on the time limits, if they were scaled to the machine.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) clock_scale: Option<f64>,
+    /// Seconds since 1970.
+    pub(crate) ended_at: u64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) warnings: Vec<String>,
+    /// After a forfeit, the last lines exchanged with the player.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) transcript: Vec<String>,
+}
+
+impl GameRecord {
+    /// The result of the player at this place among the run's players.
+    pub(crate) fn outcome_of(&self, player: usize) -> Outcome {
+        if self.players[0] == player { self.result } else { self.result.reversed() }
+    }
+
+    /// The winner, if there is one.
+    pub fn winner(&self) -> Option<Color> {
+        match self.result {
+            Outcome::Win => Some(Color::White),
+            Outcome::Draw => None,
+            Outcome::Loss => Some(Color::Black),
+        }
+    }
+
+    /// The misconduct in the game, and its forfeit.
+    pub(crate) fn incidents(&self) -> impl Iterator<Item = &String> {
+        self.warnings.iter().chain(self.end.is_forfeit().then_some(&self.reason))
+    }
+
+    /// Replays the moves.
+    pub(crate) fn game(&self) -> Result<Game, Error> {
+        let replay = || -> Result<Game, Box<dyn std::error::Error>> {
+            let start = self.fen.as_deref().map_or(Ok(Position::default()), str::parse)?;
+            let mut game =
+                Game::new(start, if self.chess960 { Variant::Chess960 } else { Variant::Standard });
+            for text in
+                self.book_moves.split_ascii_whitespace().chain(self.moves.split_ascii_whitespace())
+            {
+                game.play(text.parse::<UciMove>()?.to_move(game.position())?);
+            }
+            Ok(game)
+        };
+        replay().map_err(|cause| Error::Record { game: self.number, cause: cause.to_string() })
+    }
+}
+
+/// Part of a game's moves, as a record holds them.
+pub(crate) fn move_text(game: &Game, plies: std::ops::Range<usize>) -> String {
+    let mut text = String::with_capacity(5 * plies.len());
+    for mv in &game.moves()[plies] {
+        let _ = write!(text, "{} ", mv.to_uci(game.variant()));
+    }
+    text.pop();
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_thought_is_written_as_match_runners_write_it() {
+        for (thought, comment) in [
+            (Thought(Some(92), 22, 5_700_999), "+0.92/22 5.700s"),
+            (Thought(Some(-5), 1, 0), "-0.05/1 0.000s"),
+            (Thought(Some(STORED_MATE + 3), 9, 1_000), "+M5/9 0.001s"),
+            (Thought(Some(-STORED_MATE - 3), 9, 1_000), "-M6/9 0.001s"),
+            (Thought(None, 0, 20_000), "0.020s"),
+        ] {
+            assert_eq!(thought.to_string(), comment);
+        }
+    }
+}

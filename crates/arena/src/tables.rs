@@ -1,0 +1,200 @@
+//! The files that list a run's games, derived from its journal: `games.pgn`, `games.parquet` and
+//! `incidents.log`.
+
+use std::io::Write;
+
+use plylab_pgn::{GameResult, Writer};
+use plylab_players::Limit;
+use plylab_stats::InOrder;
+use plylab_store::{AtomicFile, Journal, Run, Table};
+use rayon::prelude::*;
+
+use crate::{Error, GameRecord, field::Field, numbering::Numbering};
+
+/// Games that are turned into text together, on all cores.
+const BATCH: usize = 256;
+
+plylab_store::row! {
+    /// One line of `games.parquet`. `docs/matches.md` describes the columns.
+    struct GameRow<'a> {
+        game: u64,
+        pair: Option<u64>,
+        white: &'a str,
+        black: &'a str,
+        result: &'a str,
+        white_score: f64,
+        ending: &'a str,
+        reason: &'a str,
+        opening: u64,
+        opening_name: &'a str,
+        fen: Option<&'a str>,
+        book_moves: &'a str,
+        moves: &'a str,
+        plies: u32,
+        white_nodes: u64,
+        black_nodes: u64,
+        white_seconds: f64,
+        black_seconds: f64,
+    }
+}
+
+pub(crate) struct GameFiles<'a> {
+    pub(crate) field: &'a Field,
+    pub(crate) is_paired: bool,
+    pub(crate) numbering: Numbering,
+    /// Games past this place stay in the journal alone.
+    pub(crate) last_game: u64,
+}
+
+struct Rendered {
+    pgn: String,
+    seconds: [f64; 2],
+}
+
+impl GameFiles<'_> {
+    pub(crate) fn write(&self, run: &Run, journal: &Journal<GameRecord>) -> Result<(), Error> {
+        let mut pgn = AtomicFile::create(run.path("games.pgn"))?;
+        let mut incidents = AtomicFile::create(run.path("incidents.log"))?;
+        let mut table = Table::<GameRow>::create(run.path("games.parquet"))?;
+        let (mut records, mut order, mut has_incidents) =
+            (journal.records()?, InOrder::starting_at(1), false);
+        loop {
+            let mut batch = Vec::with_capacity(BATCH);
+            while batch.len() < BATCH && order.next_index() <= self.last_game {
+                if let Some(record) = order.pop() {
+                    batch.push(record);
+                } else if let Some(record) = records.next().transpose()? {
+                    if let Some(place) = self.numbering.place(record.number) {
+                        order.push(place, record);
+                    }
+                } else {
+                    break;
+                }
+            }
+            if batch.is_empty() {
+                break;
+            }
+            let rendered: Vec<Rendered> =
+                batch.par_iter().map(|record| self.render(record)).collect::<Result<_, _>>()?;
+            for (record, rendered) in batch.iter().zip(rendered) {
+                pgn.write_all(rendered.pgn.as_bytes()).map_err(|cause| pgn.error(cause))?;
+                table.push(&self.row(record, &record.end.to_string(), rendered.seconds))?;
+                let log = incident_log(record);
+                has_incidents |= !log.is_empty();
+                incidents.write_all(log.as_bytes()).map_err(|cause| incidents.error(cause))?;
+            }
+        }
+        if has_incidents {
+            incidents.commit()?;
+        }
+        pgn.commit()?;
+        Ok(table.finish()?)
+    }
+
+    fn pair(&self, record: &GameRecord) -> Option<u64> {
+        self.is_paired.then(|| record.number.div_ceil(2))
+    }
+
+    fn render(&self, record: &GameRecord) -> Result<Rendered, Error> {
+        let game = record.game()?;
+        let book_plies = game.moves().len().saturating_sub(record.thoughts.len());
+        let (mut pgn, mut seconds) =
+            (String::with_capacity(32 * game.moves().len() + 512), [0.0; 2]);
+        let result = GameResult::from_winner(record.winner());
+        let mut writer = Writer::new(
+            &mut pgn,
+            &self.tags(record, game.moves().len()),
+            *game.start(),
+            game.variant(),
+            result,
+        );
+        for (ply, &mv) in game.moves().iter().enumerate() {
+            writer.play(mv);
+            match ply.checked_sub(book_plies).map(|played| record.thoughts[played]) {
+                Some(thought) => {
+                    seconds[(game.start().turn().index() + ply) % 2] += thought.seconds();
+                    writer.comment(thought);
+                }
+                None => writer.comment("book"),
+            }
+        }
+        writer.finish();
+        Ok(Rendered { pgn, seconds })
+    }
+
+    fn tags(&self, record: &GameRecord, plies: usize) -> Vec<(&'static str, String)> {
+        let (conditions, [white, black]) =
+            (&self.field.conditions, self.field.names(record.players));
+        let round = match self.pair(record) {
+            Some(pair) => format!("{pair}.{}", 2 - record.number % 2),
+            None => record.number.to_string(),
+        };
+        let mut tags = vec![
+            ("Event", conditions.event.as_deref().unwrap_or("plylab").to_owned()),
+            ("Site", conditions.site.as_deref().unwrap_or("?").to_owned()),
+            ("Date", date(record.ended_at)),
+            ("Round", round),
+            ("White", white.to_owned()),
+            ("Black", black.to_owned()),
+            ("PlyCount", plies.to_string()),
+            ("Termination", record.end.termination().to_owned()),
+            ("TerminationDetails", record.reason.clone()),
+        ];
+        let control =
+            |player: usize| match self.field.participants.get(player).map(|player| player.limit) {
+                Some(Limit::Clock(control)) => control.to_string(),
+                Some(Limit::MoveTime(time)) => format!("{}/move", time.as_secs_f64()),
+                _ => "-".to_owned(),
+            };
+        match record.players.map(control) {
+            [white, black] if white == black => tags.push(("TimeControl", white)),
+            [white, black] => {
+                tags.extend([("WhiteTimeControl", white), ("BlackTimeControl", black)])
+            }
+        }
+        tags
+    }
+
+    fn row<'a>(
+        &'a self,
+        record: &'a GameRecord,
+        ending: &'a str,
+        seconds: [f64; 2],
+    ) -> GameRow<'a> {
+        let [white, black] = self.field.names(record.players);
+        GameRow {
+            game: record.number,
+            pair: self.pair(record),
+            white,
+            black,
+            result: GameResult::from_winner(record.winner()).as_str(),
+            white_score: record.result.score(),
+            ending,
+            reason: &record.reason,
+            opening: record.opening,
+            opening_name: &record.opening_name,
+            fen: record.fen.as_deref(),
+            book_moves: &record.book_moves,
+            moves: &record.moves,
+            plies: record.thoughts.len() as u32,
+            white_nodes: record.nodes[0],
+            black_nodes: record.nodes[1],
+            white_seconds: seconds[0],
+            black_seconds: seconds[1],
+        }
+    }
+}
+
+fn incident_log(record: &GameRecord) -> String {
+    let incidents =
+        record.incidents().map(|incident| format!("game {}: {incident}\n", record.number));
+    incidents.chain(record.transcript.iter().map(|line| format!("    {line}\n"))).collect()
+}
+
+/// The UTC date, as PGN writes it.
+fn date(seconds_since_1970: u64) -> String {
+    let time = i64::try_from(seconds_since_1970)
+        .ok()
+        .and_then(|seconds| chrono::DateTime::from_timestamp(seconds, 0));
+    time.map_or_else(|| "????.??.??".into(), |time| time.date_naive().to_string().replace('-', "."))
+}

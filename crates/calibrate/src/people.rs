@@ -1,0 +1,301 @@
+//! People's games: which of them count, and how their players are split.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    ops::ControlFlow,
+    path::Path,
+};
+
+use plylab_pgn::{Reader, TimeClass};
+use plylab_rules::{Color, Game, Move, Position, Variant};
+use plylab_stats::Rng;
+use serde::Serialize;
+
+use crate::{
+    Settings,
+    error::{Result, require},
+    record::{Record, replay},
+    settings::STEP,
+    work::Work,
+};
+
+/// Past this gap, the mean of two ratings says little about either player.
+const MAX_RATING_GAP: u16 = 200;
+const MIN_PLAYERS_A_FOLD: usize = 5;
+const SITES: [&str; 2] = ["chess.com", "lichess"];
+
+pub(crate) struct HumanGame {
+    id: u64,
+    pub(crate) record: Record,
+    /// The mean of the two. A site may store them as they were after the game, when each would
+    /// give the result away.
+    pub(crate) rating: f64,
+    pub(crate) players: [u64; 2],
+    is_anonymous: bool,
+    class: Option<TimeClass>,
+    site: Option<&'static str>,
+}
+
+/// One player in one game.
+#[derive(Clone, Copy)]
+pub(crate) struct Seat<'a> {
+    pub(crate) game: &'a HumanGame,
+    pub(crate) color: Color,
+}
+
+/// A site and a time class. Ratings compare only within one.
+pub(crate) type Scale = (Option<&'static str>, Option<TimeClass>);
+
+/// One move of one person.
+#[derive(Clone, Copy)]
+pub(crate) struct Moment<'a> {
+    game: &'a HumanGame,
+    pub(crate) ply: usize,
+}
+
+/// A file of games, and what was taken from it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Source {
+    /// Its name, without the folder.
+    pub file: String,
+    /// The games read.
+    pub games: u64,
+    /// The games that are in the pool.
+    pub pool_games: u64,
+    /// The games that can serve neither the pool nor the shape, by the reason.
+    pub left_out: BTreeMap<&'static str, u64>,
+}
+
+pub(crate) struct People {
+    pub(crate) pool_name: String,
+    pub(crate) pool: Vec<HumanGame>,
+    others: Vec<HumanGame>,
+    pub(crate) sources: Vec<Source>,
+    seed: u64,
+    player_games: usize,
+    folds: usize,
+}
+
+/// Stands for a player. One with no name is another person in each game.
+pub(crate) fn name_hash(game: &plylab_pgn::Game, color: Color) -> u64 {
+    match game.player(color) {
+        "?" => Rng::mix(game.id() ^ color.index() as u64),
+        name => name.to_lowercase().bytes().fold(0, |hash, it| Rng::mix(hash ^ u64::from(it))),
+    }
+}
+
+pub(crate) fn site(game: &plylab_pgn::Game) -> Option<&'static str> {
+    let tag = game.tags.known("Site")?.to_lowercase();
+    SITES.into_iter().find(|site| tag.contains(site))
+}
+
+impl HumanGame {
+    fn read(game: &plylab_pgn::Game) -> std::result::Result<Self, &'static str> {
+        if game.variant != Variant::Standard || game.start != Position::default() {
+            return Err("not from the start position");
+        }
+        let [Some(white), Some(black)] = Color::ALL.map(|color| game.rating(color)) else {
+            return Err("no ratings");
+        };
+        let tag = |name| game.tags.known(name).unwrap_or_default().to_lowercase();
+        if tag("Rated") == "false" || tag("Event").starts_with("casual") {
+            return Err("unrated");
+        }
+        if tag("WhiteTitle") == "bot" || tag("BlackTitle") == "bot" {
+            return Err("played by a bot");
+        }
+        if white.abs_diff(black) > MAX_RATING_GAP {
+            return Err("ratings far apart");
+        }
+        Ok(Self {
+            id: game.id(),
+            record: Record::read(game),
+            rating: f64::midpoint(white.into(), black.into()),
+            players: Color::ALL.map(|color| name_hash(game, color)),
+            is_anonymous: Color::ALL.iter().any(|&color| game.player(color) == "?"),
+            class: game.time_class(),
+            site: site(game),
+        })
+    }
+}
+
+impl Moment<'_> {
+    /// The game up to the move.
+    pub(crate) fn game(&self) -> Game {
+        replay(&self.game.record.moves[..self.ply])
+    }
+
+    pub(crate) fn played(&self) -> Move {
+        self.game.record.moves[self.ply]
+    }
+
+    pub(crate) fn player(&self) -> u64 {
+        self.game.players[self.ply % 2]
+    }
+
+    pub(crate) fn rating(&self) -> f64 {
+        self.game.rating
+    }
+
+    pub(crate) fn scale(&self) -> Scale {
+        (self.game.site, self.game.class)
+    }
+
+    /// A random stream of its own.
+    pub(crate) fn seed(&self, run_seed: u64) -> u64 {
+        Rng::stream(run_seed ^ self.game.id, self.ply as u64).next_u64()
+    }
+}
+
+impl<'a> Seat<'a> {
+    pub(crate) fn player(&self) -> u64 {
+        self.game.players[self.color.index()]
+    }
+
+    fn moments(self) -> impl Iterator<Item = Moment<'a>> {
+        let plies = (self.color.index()..self.game.record.moves.len()).step_by(2);
+        plies.map(move |ply| Moment { game: self.game, ply })
+    }
+}
+
+/// Whether `rating` is one of those that `level` stands for.
+pub(crate) fn is_in_band(rating: f64, level: u32) -> bool {
+    (f64::from(level - STEP / 2)..f64::from(level + STEP / 2)).contains(&rating)
+}
+
+impl People {
+    pub(crate) fn read(settings: &Settings, work: &Work) -> Result<Self> {
+        let mut people = Self {
+            pool_name: String::new(),
+            pool: Vec::new(),
+            others: Vec::new(),
+            sources: Vec::new(),
+            seed: settings.seed,
+            player_games: settings.player_games,
+            folds: settings.folds,
+        };
+        let mut seen = HashSet::new();
+        let is_of_pool = |game: &HumanGame| {
+            settings.time_class.is_none_or(|class| game.class == Some(class))
+                && settings.ratings().any(|level| is_in_band(game.rating, level))
+        };
+        for path in &settings.human {
+            people.add(path, &is_of_pool, &mut seen, work)?;
+        }
+        for path in settings.shape.iter().filter(|_| settings.fits()) {
+            people.add(path, &|_| false, &mut seen, work)?;
+        }
+
+        let sites: BTreeSet<_> = people.pool.iter().filter_map(|game| game.site).collect();
+        require(
+            sites.len() < 2,
+            "--human has games of chess.com and of Lichess, whose ratings are different scales; \
+             give one site's with --human and the other's with --shape",
+        )?;
+        let class = settings.time_class.map_or("games", TimeClass::as_str);
+        people.pool_name = format!("{} {class}", sites.first().unwrap_or(&"the given"));
+        if people.pool.iter().any(|game| game.is_anonymous) {
+            work.warn(
+                "some players have no name, so each of their games counts as another person's",
+            );
+        }
+        for level in settings.ratings() {
+            let players: HashSet<_> = people.band(level).iter().map(Moment::player).collect();
+            let (found, needed) = (players.len(), MIN_PLAYERS_A_FOLD * settings.folds);
+            let [low, high] = [level - STEP / 2, level + STEP / 2 - 1];
+            require(
+                found >= needed,
+                format!(
+                    "level {level} needs at least {needed} players rated {low} to {high} in {}, and \
+                     --human has {found}; see --lowest, --highest and --time-class",
+                    people.pool_name
+                ),
+            )?;
+        }
+        Ok(people)
+    }
+
+    fn add(
+        &mut self,
+        path: &Path,
+        is_of_pool: &dyn Fn(&HumanGame) -> bool,
+        seen: &mut HashSet<u64>,
+        work: &Work,
+    ) -> Result<()> {
+        let file = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let mut source = Source { file, games: 0, pool_games: 0, left_out: BTreeMap::new() };
+        work.progress(&format!("reading {}", source.file), 0, 1)?;
+        let keep = |game: std::result::Result<HumanGame, _>| {
+            source.games += 1;
+            match game.and_then(|it| if seen.insert(it.id) { Ok(it) } else { Err("repeated") }) {
+                Ok(game) if is_of_pool(&game) => {
+                    source.pool_games += 1;
+                    self.pool.push(game);
+                }
+                Ok(game) if game.class != Some(TimeClass::Bullet) => self.others.push(game),
+                Ok(_) => *source.left_out.entry("bullet").or_default() += 1,
+                Err(reason) => *source.left_out.entry(reason).or_default() += 1,
+            }
+            ControlFlow::Continue(())
+        };
+        let reader = Reader::new([path]).stop(work.stop);
+        reader.read(HumanGame::read, keep, |problem| work.warn(problem.to_string()))?;
+        self.sources.push(source);
+        work.go_on()
+    }
+
+    /// The group of players that a moment is held out with.
+    pub(crate) fn fold(&self, moment: &Moment) -> usize {
+        Rng::stream(self.seed, moment.player()).index(self.folds)
+    }
+
+    /// The seats of `games` in a seeded order, without those past a player's cap.
+    fn capped<'a>(&self, games: &'a [HumanGame]) -> Vec<Seat<'a>> {
+        let both = |game| Color::ALL.map(|color| Seat { game, color });
+        let mut seats: Vec<_> = games.iter().flat_map(both).collect();
+        seats.sort_by_cached_key(|seat| {
+            Rng::stream(self.seed ^ seat.game.id, seat.player()).next_u64()
+        });
+        let mut taken = HashMap::<u64, usize>::new();
+        seats.retain(|seat| {
+            let games = taken.entry(seat.player()).or_default();
+            *games += 1;
+            *games <= self.player_games
+        });
+        seats
+    }
+
+    /// Every seat of the pool that counts.
+    pub(crate) fn seats(&self) -> Vec<Seat<'_>> {
+        self.capped(&self.pool)
+    }
+
+    /// Every move of the pool that counts.
+    pub(crate) fn moments(&self) -> Vec<Moment<'_>> {
+        self.seats().into_iter().flat_map(Seat::moments).collect()
+    }
+
+    /// Those of one level's band, in a seeded order: the first so many are a fair sample.
+    pub(crate) fn band(&self, level: u32) -> Vec<Moment<'_>> {
+        let mut moments = self.moments();
+        moments.retain(|moment| is_in_band(moment.rating(), level));
+        moments.sort_by_cached_key(|moment| Rng::mix(moment.seed(self.seed)));
+        moments
+    }
+
+    /// Up to `most` moves of people who have no game in the pool, the lowest rated first.
+    pub(crate) fn shape(&self, most: usize) -> Vec<Moment<'_>> {
+        let in_pool: HashSet<_> = self.pool.iter().flat_map(|game| game.players).collect();
+        let mut seats = self.capped(&self.others);
+        seats.retain(|seat| !in_pool.contains(&seat.player()));
+        seats.sort_by(|a, b| a.game.rating.total_cmp(&b.game.rating));
+        seats.into_iter().flat_map(Seat::moments).take(most).collect()
+    }
+}
+
+/// A hash of all that a fit can learn from `moments`.
+pub(crate) fn fingerprint(moments: &[Moment]) -> u64 {
+    let word = |it: &Moment| it.game.id ^ it.rating().to_bits() ^ it.ply as u64;
+    moments.iter().fold(0, |hash, moment| Rng::mix(hash ^ word(moment)))
+}

@@ -1,0 +1,278 @@
+//! A calibration from start to end.
+
+use std::{
+    collections::HashSet,
+    path::Path,
+    sync::{Arc, atomic::AtomicBool},
+    time::Duration,
+};
+
+use plylab_engine::levels::Levels;
+use plylab_players::{Context, Limit, Spec};
+use plylab_rules::{Game, Move};
+use plylab_store::{Manifest, Resume, Run, write_file};
+
+use crate::{
+    Control, Data, Error, Implied, Listener, Settings, Style, Summary,
+    crew::Crew,
+    error::Result,
+    figures::Figures,
+    fingerprint,
+    fit::{Models, fit},
+    habits::{self, Seen},
+    implied::shift,
+    judge::Judge,
+    ladder::{self, Ladder},
+    people::{self, Moment, People},
+    results,
+    trial::{Contest, Trial},
+    verdict::{Check, Topic, Unit},
+    work::Work,
+};
+
+/// Its hash table is cleared for each position, so a small one is quicker.
+const DEFAULT_JUDGE: &str = "stockfish,option.Hash=1";
+const JUDGE_LIMIT: Limit = Limit::Depth(7);
+const ENGINE_LIMIT: Limit = Limit::MoveTime(Duration::from_millis(20));
+/// The positions that an engine answers between two writes to the cache.
+const ENGINE_ROUND: usize = 500;
+const RATING_TOLERANCE: f64 = 75.0;
+const JUDGE_TOLERANCE: f64 = 50.0;
+
+/// The outside programs.
+struct Staff {
+    judge: Crew,
+    second: Option<Crew>,
+    engines: Vec<Crew>,
+}
+
+/// Does what `settings` ask for in the run folder `folder`, on rayon's current pool.
+pub fn calibrate(
+    settings: &Settings,
+    folder: &Path,
+    context: &Context,
+    stop: &AtomicBool,
+    listener: Listener,
+) -> Result<Summary> {
+    settings.check()?;
+    let cache = settings.cache.clone().unwrap_or_else(|| folder.join("cache"));
+    let work = &Work::new(cache, stop, listener);
+    let remedy = if settings.human.is_empty() { "--human" } else { "--fit" };
+    for flag in settings.unused() {
+        work.warn(format!("{flag} is not used without {remedy}"));
+    }
+    let measured = [settings.lowest, settings.highest];
+    let mut summary = Summary { focus: settings.focus, measured, ..Summary::default() };
+    if let Some(bot) = &settings.bot {
+        summary.performance =
+            Some(results::rate(&settings.results, bot, settings.time_class, work)?);
+    }
+
+    let run = if !settings.human.is_empty() {
+        let staff = Staff::hire(settings, context)?;
+        let people = People::read(settings, work)?;
+        let run = open(settings, folder, Some(&staff))?;
+        with_people(&Trial::new(&people, settings, work), staff, &run, &mut summary)?;
+        run
+    } else if settings.bot.is_some() {
+        open(settings, folder, None)?
+    } else {
+        let levels = match &settings.levels {
+            Some(path) => Arc::new(Levels::load(path)?),
+            None => Levels::shipped().clone(),
+        };
+        let figures = Figures::load(settings.figures.as_deref())?;
+        figures.style(settings.focus)?;
+        let run = open(settings, folder, None)?;
+        without_people(&levels, &figures, settings, work, &mut summary)?;
+        run
+    };
+    summary.tests.sort_by_key(|test| test.number);
+    summary.warnings = work.warnings();
+    run.write_summary(&summary)?;
+    Ok(summary)
+}
+
+impl Staff {
+    fn hire(settings: &Settings, context: &Context) -> Result<Self> {
+        let default: Spec = DEFAULT_JUDGE.parse().map_err(|it| Error::Input(format!("{it}")))?;
+        let second = settings.second_judge.as_ref().filter(|_| settings.fits());
+        let judge = |spec| Crew::new(spec, JUDGE_LIMIT, context);
+        let engine = |spec| Crew::new(spec, ENGINE_LIMIT, context);
+        Ok(Self {
+            judge: judge(settings.judge.as_ref().unwrap_or(&default))?,
+            second: second.map(judge).transpose()?,
+            engines: settings.engines.iter().map(engine).collect::<Result<_>>()?,
+        })
+    }
+
+    fn judges(&self) -> impl Iterator<Item = &Crew> {
+        [&self.judge].into_iter().chain(&self.second)
+    }
+}
+
+fn open(settings: &Settings, folder: &Path, staff: Option<&Staff>) -> Result<Run> {
+    let mut manifest = Manifest::new("calibrate", settings.seed, settings)?;
+    for engine in staff.into_iter().flat_map(|staff| staff.judges().chain(&staff.engines)) {
+        manifest = manifest.with_engine(engine.name(), engine.fingerprint());
+    }
+    let games = settings.human.iter().chain(&settings.shape).chain(&settings.results);
+    for path in games.chain(&settings.levels).chain(&settings.figures) {
+        manifest = manifest.with_input(path)?;
+    }
+    let resume = Resume::new().may_grow("moves").may_grow("engine_moves").may_grow("games");
+    Ok(Run::open(folder, manifest, &resume)?)
+}
+
+fn without_people(
+    levels: &Arc<Levels>,
+    figures: &Figures,
+    settings: &Settings,
+    work: &Work,
+    summary: &mut Summary,
+) -> Result<()> {
+    if levels.pool != figures.pool {
+        work.warn(format!(
+            "the levels are of {}, but the figures of {}",
+            levels.pool, figures.pool
+        ));
+    }
+    (summary.pool, summary.measured) = (levels.pool.clone(), levels.measured);
+    let topics =
+        [Topic::Rating, Topic::Prediction, Topic::Habits, Topic::SecondJudge, Topic::Control];
+    summary.tests.extend(topics.map(|topic| topic.needs("people's games (--human)")));
+    play(levels, figures.style(settings.focus)?, &Ladder { settings, work }, summary)
+}
+
+/// The two tests that take games alone.
+fn play(
+    levels: &Arc<Levels>,
+    people: &Style,
+    ladder: &Ladder,
+    summary: &mut Summary,
+) -> Result<()> {
+    let Ladder { settings, work } = ladder;
+    let pick = |game: &Game, seed| levels.pick(game, settings.focus, seed);
+    let key = (levels.to_toml(), settings.focus);
+    let own = Style::of_player(key, pick, settings.games, settings, work)?;
+    summary.fingerprint = Some(fingerprint::of_moves(levels));
+    summary.ladder = ladder.climb(levels)?;
+    summary.tests.extend([own.compare(people), ladder::test(&summary.ladder, levels)]);
+    summary.games = Some([people.clone(), own]);
+    Ok(())
+}
+
+fn with_people(trial: &Trial, staff: Staff, run: &Run, summary: &mut Summary) -> Result<()> {
+    let Trial { people, settings, work, .. } = *trial;
+    let moments = people.moments();
+    let mut data = Data {
+        sources: people.sources.clone(),
+        credits: settings.credits.clone(),
+        moves: moments.len(),
+        players: moments.iter().map(Moment::player).collect::<HashSet<_>>().len(),
+        player_games: settings.player_games,
+        folds: settings.folds,
+        focus_moves: people.band(settings.focus).len(),
+        judges: staff.judges().map(Crew::label).collect(),
+        ..Data::default()
+    };
+    summary.pool.clone_from(&people.pool_name);
+    let mut judge = Judge::new(staff.judge, work)?;
+    if settings.fits() {
+        let figures = Figures::of(people, settings);
+        write_file(run.path("figures.toml"), figures.to_toml())?;
+        let mut models = fit(people, settings, work)?;
+        trial.tune(&mut models, &mut judge)?;
+        (data.shape_moves, data.sharpness) = (models.shape_moves, Some(models.whole.sharpness));
+        data.judged_moves = trial.sample.len();
+        let second = staff.second.map(|crew| Judge::new(crew, work)).transpose()?;
+        test_moves(trial, &models, &mut judge, second, summary)?;
+
+        let ladder = Ladder { settings, work };
+        let style = figures.style(settings.focus)?;
+        let control = Control::run(trial, &mut judge, style)?;
+        summary.tests.push(control.test());
+        summary.control = Some(control);
+        summary.rungs = ladder.place_rungs(&mut models.whole)?;
+        write_file(run.path("levels.toml"), models.whole.to_toml())?;
+        play(&Arc::new(models.whole), style, &ladder, summary)?;
+    }
+    for mut engine in staff.engines {
+        let excesses = engine_contest(trial, &mut engine)?.judged(&mut judge, work)?;
+        summary.engines.push(Implied::new(engine.label(), &excesses, settings.ratings()));
+    }
+    summary.data = Some(data);
+    Ok(())
+}
+
+/// The four tests that take people's moves.
+fn test_moves(
+    trial: &Trial,
+    models: &Models,
+    judge: &mut Judge,
+    mut second: Option<Judge>,
+    summary: &mut Summary,
+) -> Result<()> {
+    let Trial { people, settings, work, .. } = *trial;
+    let (mut ratings, mut shifts) = (Vec::new(), Vec::new());
+    for level in settings.ratings() {
+        work.progress("drawing moves", 0, 1)?;
+        let (name, contest) = (format!("Level {level}"), trial.contest(models, level));
+        let excesses = contest.judged(judge, work)?;
+        let implied = Implied::new(name.clone(), &excesses, settings.ratings());
+        // The two end levels have people on one side only, so they are reported and not tested.
+        if level == settings.focus || !summary.measured.contains(&level) {
+            let bounds = [-RATING_TOLERANCE, RATING_TOLERANCE].map(|it| f64::from(level) + it);
+            ratings.push(Check::new(&name, Unit::Elo, implied.rating, bounds));
+        }
+        summary.levels.push(implied);
+        if level != settings.focus {
+            continue;
+        }
+        if let Some(second) = &mut second {
+            let others = contest.judged(second, work)?;
+            let bounds = [-JUDGE_TOLERANCE, JUDGE_TOLERANCE];
+            shifts.push(Check::new(&name, Unit::Elo, shift(&excesses, &others), bounds));
+            summary.second_opinions.push(Implied::new(name, &others, settings.ratings()));
+        }
+        let chances =
+            |it: &Moment| models.held_out[people.fold(it)].probabilities(&it.game(), level);
+        let seen = Seen::all(&people.band(level), chances);
+        let Contest { moments, pairs } = contest.within(level);
+        let losses = judge.losses(&pairs, work)?;
+        summary
+            .tests
+            .extend([habits::prediction(&seen), habits::habits(&seen, &moments, &pairs, &losses)]);
+    }
+    let second = match second {
+        Some(_) => Topic::SecondJudge.test(shifts),
+        None => Topic::SecondJudge.needs("another engine (--second-judge)"),
+    };
+    summary.tests.extend([Topic::Rating.test(ratings), second]);
+    Ok(())
+}
+
+/// An engine's move in the first positions of each band.
+fn engine_contest<'a>(trial: &Trial<'a>, engine: &mut Crew) -> Result<Contest<'a>> {
+    let Trial { people, settings, work, .. } = *trial;
+    let band = |level| people.band(level).into_iter().take(settings.engine_moves);
+    let moments: Vec<_> = settings.ratings().flat_map(band).collect();
+    let mut pairs = Vec::new();
+    for round in moments.chunks(ENGINE_ROUND) {
+        work.progress(&format!("asking {}", engine.name()), pairs.len(), moments.len())?;
+        let key = (engine.fingerprint(), people::fingerprint(round), settings.seed);
+        let moves: Vec<u16> = work.remember("moves", key, || {
+            let games: Vec<_> =
+                round.iter().map(|it| (it.game(), it.seed(settings.seed))).collect();
+            Ok(engine.ask(&games, work)?.iter().map(|reply| reply.mv.to_bits()).collect())
+        })?;
+        for (index, moment) in round.iter().enumerate() {
+            let mv = moves.get(index).and_then(|&bits| Move::from_bits(bits));
+            let pair = mv.map(|mv| moment.against(mv)).filter(|it| it.position.is_legal(it.other));
+            pairs.push(pair.ok_or_else(|| {
+                Error::Input("the cache holds an illegal move; delete it".into())
+            })?);
+        }
+    }
+    Ok(Contest { moments, pairs })
+}

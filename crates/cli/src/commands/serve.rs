@@ -1,0 +1,63 @@
+//! `plylab serve`.
+
+use std::{env, path::PathBuf, thread};
+
+use plylab_coach::{Coach, Error};
+use serde_json::json;
+
+use crate::{
+    console::Console,
+    finish::{Failure, Finished},
+};
+
+/// Open the beginner's page: Learn, Play, Puzzles and Endgames
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  plylab serve --puzzles runs/my-games")]
+pub(crate) struct Args {
+    /// The port on 127.0.0.1; 0 picks a free one
+    #[arg(long, value_name = "N", default_value_t = 8064)]
+    port: u16,
+
+    /// Where games and progress are kept [default: .plylab in the home folder]
+    #[arg(long, value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+
+    /// Add puzzles for good: a CSV in Lichess's format, or a run folder of `plylab analyse`
+    #[arg(long, value_name = "FILE")]
+    puzzles: Vec<PathBuf>,
+
+    /// Deal the same puzzles, positions and games each time
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+impl Args {
+    pub(crate) fn run(self, console: &Console) -> Result<Finished, Failure> {
+        let folder = self.data_dir.or_else(|| Some(env::home_dir()?.join(".plylab")));
+        let folder =
+            folder.ok_or_else(|| Failure::bad_input("there is no home folder; give --data-dir"))?;
+        let coach = Coach::open(&folder, self.seed)?;
+        for path in self.puzzles {
+            let file = if path.is_dir() { path.join("puzzles.csv") } else { path };
+            let loaded = coach.load_puzzles(&file)?;
+            loaded.skipped.iter().for_each(|row| console.warn(row));
+            console.note(format_args!("{}: {loaded}", file.display()));
+        }
+        let url = coach.serve(self.port)?;
+        console.summarise(&Finished::new(&url, &json!({ "url": url }))?)?;
+        console.note(format_args!(
+            "Open it in a browser. Progress is kept in {}. Ctrl-C stops.",
+            folder.display()
+        ));
+        // Every change is on the disk before it is answered, so the process may end at any moment.
+        loop {
+            thread::park();
+        }
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::of(!matches!(error, Error::Store(_)), error)
+    }
+}

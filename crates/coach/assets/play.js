@@ -1,0 +1,104 @@
+// Play: the choice of colour and level, and a game.
+
+import { call } from "./api.js";
+import { fill, h, icon } from "./dom.js";
+import { review } from "./review.js";
+import { Table, beat } from "./table.js";
+
+/**
+ * @import { Color, Scene } from "./api.js"
+ * @typedef {{ id: number, level: number, side: Color, date: string, standing: string }} Listed
+ * @typedef {{ levels: number[], level: number, noHintsFrom: number, games: Listed[] }} Lobby
+ * @typedef {{ id: number, level: number, scene: Scene, over: boolean, waiting: boolean, hints: boolean, undoable: boolean }} Game
+ */
+
+/** @param {string} choice A game's id, or `new`. Without one, an unfinished last game goes on. */
+export async function play(choice) {
+  if (/^\d+$/.test(choice)) return game(Number(choice));
+  /** @type {Lobby} */
+  const lobby = await call("play/list");
+  const last = lobby.games.at(-1);
+  if (choice === "new" || last?.standing !== "Unfinished") return setUp(lobby);
+  history.replaceState(null, "", `#${last.id}`);
+  dispatchEvent(new Event("hashchange"));
+  return h("div");
+}
+
+/** @param {string} name @param {string} value @param {boolean} checked @param {...(Node | string)} label */
+function option(name, value, checked, ...label) {
+  return h("label", {}, h("input", { type: "radio", name, value, checked }), h("span", {}, ...label));
+}
+
+/** @param {Lobby} lobby */
+function setUp({ levels, level, noHintsFrom, games }) {
+  const problem = h("p", { class: "note bad", role: "alert" });
+  const form = h(
+    "form",
+    { class: "set-up" },
+    h(
+      "fieldset",
+      {},
+      h("legend", {}, "Your colour"),
+      option("side", "white", true, icon("white-king"), "White"),
+      option("side", "black", false, icon("black-king"), "Black"),
+      option("side", "", false, "Either"),
+    ),
+    h("fieldset", {}, h("legend", {}, "Level"), ...levels.map((it) => option("level", `${it}`, it === level, `${it}`))),
+    h("p", { class: "muted" }, `Level ${level} errs like people rated ${level} in online rapid games. Below level ${noHintsFrom} you can ask for hints.`),
+    h("button", { class: "primary" }, "Start the game"),
+    problem,
+  );
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const chosen = new FormData(form);
+    call("play/new", { side: chosen.get("side") || null, level: Number(chosen.get("level")) }).then(
+      (/** @type {Game} */ { id }) => (location.hash = `${id}`),
+      (error) => (problem.textContent = error.message),
+    );
+  });
+  const row = (/** @type {Listed} */ it) =>
+    h("li", {}, h("a", { href: `#${it.id}` }, icon(`${it.side}-king`), h("b", {}, it.standing), `level ${it.level}`, h("small", {}, it.date)));
+  const earlier = games.length ? [h("h2", {}, "Your games"), h("ul", { class: "games" }, ...games.map(row).reverse())] : [];
+  return h("div", { class: "page narrow" }, h("h1", {}, "Play"), form, ...earlier);
+}
+
+/** @param {number} id */
+async function game(id) {
+  /** @type {Game} */
+  let view = await call("play/show", { id });
+  const ask = async (/** @type {string} */ name, args = {}) => show(await call(`play/${name}`, { id, ...args }));
+  const move = (/** @type {string} */ text) => ask("move", { ply: view.scene.frames.length - 1, move: text });
+  const table = new Table(move);
+
+  const hint = table.button("Hint", async () => table.hint(await call("play/hint", { id })), "primary");
+  const back = table.button("Take back", () => ask("back"));
+  const resign = table.button("Resign", async () => {
+    const stay = table.button("Play on", () => show(view), "primary");
+    fill(table.actions, stay, table.button("Yes, resign", () => ask("resign")));
+    table.say({ tone: "plain", text: "Give this game up?" });
+    stay.focus({ preventScroll: true });
+  });
+  const look = table.button("Review", () => review(table, id, () => show(view)), "primary");
+  const fresh = h("a", { class: "button", href: "#new" }, "New game");
+  const download = h("a", { href: `/games/${id}.pgn`, download: `plylab-${id}.pgn` }, "Download PGN");
+
+  /** @param {Game} next */
+  async function show(next) {
+    view = next;
+    table.onMove = move;
+    back.disabled = !view.undoable;
+    const buttons = view.over ? [look, fresh, back] : [...(view.hints ? [hint] : []), back, resign, fresh];
+    // Buttons that stay are left in place, so that they keep the focus.
+    if (buttons[0] !== table.actions.firstChild) fill(table.actions, ...buttons);
+    fill(table.extra);
+    await table.show(view.scene, Infinity);
+    if (view.waiting) {
+      const [reply] = await Promise.all([call("play/reply", { id }), beat()]);
+      await show(reply);
+    }
+  }
+
+  fill(table.header, h("div", { class: "title" }, h("h1", {}, `Level ${view.level}`), download));
+  table.run(() => show(view));
+  return table.element;
+}

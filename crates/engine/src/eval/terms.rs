@@ -1,0 +1,135 @@
+//! The names of the weights, and where each lies in the vector.
+
+use std::ops::Range;
+
+use plylab_rules::Role;
+
+/// What the weights of a term stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Shape {
+    /// One weight, times a count.
+    Single,
+    /// Each piece of this role takes the weight of its square, from its own side, a1 first.
+    BySquare(Role),
+    /// Each piece of this role takes the weight of the number of squares it can go to.
+    ByMobility(Role),
+    /// One weight for each rank from the second to the seventh, times a count.
+    ByRank,
+}
+
+/// A named weight, or a table of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Term {
+    /// The group: a table in the weights file, and a word for `--terms`.
+    pub group: &'static str,
+    /// The name within the group.
+    pub name: &'static str,
+    /// What its weights stand for.
+    pub shape: Shape,
+    /// The index of its first weight.
+    pub offset: usize,
+}
+
+impl Term {
+    /// The indexes of its weights.
+    pub const fn indexes(&self) -> Range<usize> {
+        let weights = match self.shape {
+            Shape::Single => 1,
+            Shape::BySquare(_) => 64,
+            Shape::ByMobility(role) => [0, 9, 14, 15, 28, 0][role.index()],
+            Shape::ByRank => 6,
+        };
+        self.offset..self.offset + weights
+    }
+
+    /// The term of this group and name.
+    pub fn find(group: &str, name: &str) -> Option<&'static Self> {
+        TERMS.iter().find(|term| term.group == group && term.name == name)
+    }
+}
+
+/// Lays the terms end to end, and makes a constant of each one's offset.
+macro_rules! terms {
+    ($($(#[$doc:meta])* $constant:ident: $group:ident.$name:ident, $shape:expr;)*) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Place { $($constant),* }
+
+        const LAID_OUT: [Term; [$(Place::$constant),*].len()] = {
+            use {Role::*, Shape::*};
+            let mut terms = [$(
+                Term { group: stringify!($group), name: stringify!($name), shape: $shape, offset: 0 }
+            ),*];
+            let mut place = 1;
+            while place < terms.len() {
+                terms[place].offset = terms[place - 1].indexes().end;
+                place += 1;
+            }
+            terms
+        };
+
+        $($(#[$doc])* pub(super) const $constant: usize = LAID_OUT[Place::$constant as usize].offset;)*
+    };
+}
+
+terms! {
+    PAWN: material.pawn, Single;
+    KNIGHT: material.knight, Single;
+    BISHOP: material.bishop, Single;
+    ROOK: material.rook, Single;
+    QUEEN: material.queen, Single;
+
+    PAWN_SQUARE: pst.pawn, BySquare(Pawn);
+    KNIGHT_SQUARE: pst.knight, BySquare(Knight);
+    BISHOP_SQUARE: pst.bishop, BySquare(Bishop);
+    ROOK_SQUARE: pst.rook, BySquare(Rook);
+    QUEEN_SQUARE: pst.queen, BySquare(Queen);
+    KING_SQUARE: pst.king, BySquare(King);
+
+    KNIGHT_MOBILITY: mobility.knight, ByMobility(Knight);
+    BISHOP_MOBILITY: mobility.bishop, ByMobility(Bishop);
+    ROOK_MOBILITY: mobility.rook, ByMobility(Rook);
+    QUEEN_MOBILITY: mobility.queen, ByMobility(Queen);
+
+    /// A pawn with another of its side ahead of it.
+    DOUBLED: pawns.doubled, Single;
+    /// A pawn with none of its side on the files beside it.
+    ISOLATED: pawns.isolated, Single;
+    /// A pawn that another defends.
+    DEFENDED: pawns.defended, Single;
+    /// A pawn with another next to it.
+    PHALANX: pawns.phalanx, ByRank;
+    /// A pawn that no pawn can stop.
+    PASSED: pawns.passed, ByRank;
+    /// A passed pawn with a piece right in front of it.
+    PASSED_BLOCKED: pawns.passed_blocked, ByRank;
+    /// How many steps nearer its own king is to a passed pawn's next square than the other king.
+    PASSED_ESCORT: pawns.passed_escort, ByRank;
+
+    /// A pawn on one of the three squares in front of its king.
+    SHELTER_NEAR: king.shelter_near, Single;
+    /// A pawn one rank further on.
+    SHELTER_FAR: king.shelter_far, Single;
+    /// A king with no pawn of its side on its file.
+    KING_OPEN_FILE: king.open_file, Single;
+    /// A square beside the other king that a knight attacks; likewise the next three.
+    KNIGHT_ATTACK: king.knight_attack, Single;
+    BISHOP_ATTACK: king.bishop_attack, Single;
+    ROOK_ATTACK: king.rook_attack, Single;
+    QUEEN_ATTACK: king.queen_attack, Single;
+
+    BISHOP_PAIR: pieces.bishop_pair, Single;
+    /// A rook on a file with no pawn.
+    ROOK_OPEN_FILE: pieces.rook_open_file, Single;
+    /// A rook on a file with only the other side's pawns.
+    ROOK_HALF_OPEN_FILE: pieces.rook_half_open_file, Single;
+    /// Being the side to move.
+    TEMPO: pieces.tempo, Single;
+}
+
+/// Every term, in the order of the vector. Later releases add terms, so store names, not indexes.
+pub static TERMS: &[Term] = &LAID_OUT;
+
+/// The length of the vector. Each weight has a middlegame and an endgame value.
+pub const WEIGHT_COUNT: usize = LAID_OUT[LAID_OUT.len() - 1].indexes().end;

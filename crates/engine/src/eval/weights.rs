@@ -1,0 +1,63 @@
+use std::sync::LazyLock;
+
+use super::terms::{BISHOP, KNIGHT, PAWN, QUEEN, ROOK, WEIGHT_COUNT};
+
+/// What one feature is worth, in centipawns.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Weight {
+    /// With all pieces on the board.
+    pub middlegame: i16,
+    /// With only kings and pawns.
+    pub endgame: i16,
+}
+
+/// Middlegame and endgame values in the halves of one integer, so that one addition sums both.
+pub(super) type Packed = i64;
+
+#[inline(always)]
+pub(super) fn unpack(packed: Packed) -> (i32, i32) {
+    (packed as i32, ((packed + (1 << 31)) >> 32) as i32)
+}
+
+/// A value for every weight of the evaluation. The default is the fitted set that ships.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Weights(pub(super) [Packed; WEIGHT_COUNT]);
+
+impl Weights {
+    /// Every weight zero.
+    pub fn zero() -> Self {
+        Self([0; WEIGHT_COUNT])
+    }
+
+    /// What a beginner is taught: 1, 3, 3, 5 and 9 pawns, and nothing else.
+    pub fn beginner() -> Self {
+        let mut weights = Self::zero();
+        for (index, value) in [(PAWN, 100), (KNIGHT, 300), (BISHOP, 300), (ROOK, 500), (QUEEN, 900)]
+        {
+            weights.set(index, Weight { middlegame: value, endgame: value });
+        }
+        weights
+    }
+
+    /// The weight at `index`, which must be below [`WEIGHT_COUNT`].
+    #[inline]
+    pub fn get(&self, index: usize) -> Weight {
+        let (middlegame, endgame) = unpack(self.0[index]);
+        Weight { middlegame: middlegame as i16, endgame: endgame as i16 }
+    }
+
+    /// Changes the weight at `index`, which must be below [`WEIGHT_COUNT`].
+    pub fn set(&mut self, index: usize, weight: Weight) {
+        self.0[index] = Packed::from(weight.middlegame) + (Packed::from(weight.endgame) << 32);
+    }
+}
+
+impl Default for Weights {
+    fn default() -> Self {
+        static SHIPPED: LazyLock<Weights> = LazyLock::new(|| {
+            Weights::from_toml(include_str!("../../../../data/weights.toml"), "data/weights.toml")
+                .expect("the shipped weights are well formed")
+        });
+        SHIPPED.clone()
+    }
+}

@@ -1,0 +1,60 @@
+//! What a person sees in a position, and in each of its moves.
+
+mod candidate;
+mod scene;
+
+use plylab_rules::{Game, Move, Position};
+use plylab_stats::Rng;
+
+use self::{candidate::Candidate, scene::Scene};
+use super::{
+    glance,
+    inputs::{MoveRows, PositionRows},
+};
+
+/// The plies that people play by habit.
+const HABIT_PLIES: usize = 4;
+
+/// A position as the [`Network`](super::Network) takes it. It is the same for every rating.
+#[derive(Clone, Debug)]
+pub struct Sight {
+    moves: Vec<Move>,
+    pub(super) position_rows: PositionRows,
+    pub(super) move_rows: Vec<MoveRows>,
+    /// Whether the game has only just left the start position.
+    pub(super) is_habit: bool,
+    /// Tells this moment of a game from every other.
+    moment: u64,
+}
+
+impl Sight {
+    /// Looks at the last position of `game`, and at the moves that led to it.
+    pub fn of(game: &Game) -> Self {
+        let scene = Scene::of(game);
+        let mut moves = game.position().legal_moves().to_vec();
+        moves.sort_unstable_by_key(|&mv| glance::name(mv));
+        let candidates: Vec<_> = moves.iter().map(|&mv| Candidate::new(&scene, mv)).collect();
+        let best = candidates.iter().map(|candidate| candidate.score).max().unwrap_or_default();
+        let position_rows = scene.rows(best);
+        let moment = (position_rows.iter())
+            .fold(game.moves().len() as u64, |hash, &row| Rng::mix(hash) ^ u64::from(row));
+        let move_rows = candidates.iter().map(|candidate| candidate.rows(best)).collect();
+        let is_habit = game.moves().len() < HABIT_PLIES && *game.start() == Position::default();
+        Self { moves, position_rows, move_rows, is_habit, moment }
+    }
+
+    /// The legal moves, in the order of their likings.
+    pub fn moves(&self) -> &[Move] {
+        &self.moves
+    }
+
+    /// Draws the index of a move, each with a probability in proportion to `exp(liking)`.
+    ///
+    /// Each move gets Gumbel noise of its own and the greatest sum wins. So under one seed, similar
+    /// likings mostly draw the same move, which makes comparisons between levels precise.
+    pub fn draw(&self, likings: &[f32], seed: u64) -> Option<usize> {
+        let mut rng = Rng::stream(seed, self.moment);
+        let noisy = likings.iter().map(|&it| f64::from(it) - libm::log(-libm::log(rng.unit())));
+        noisy.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
+    }
+}

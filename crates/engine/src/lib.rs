@@ -1,0 +1,28 @@
+//! A hand-written evaluation that is linear in its weights, an alpha-beta search, and UCI.
+//!
+//! ```
+//! use plylab_engine::{Engine, Limits};
+//! use plylab_rules::{Game, San, Variant};
+//!
+//! let game = Game::new("6k1/5ppp/8/8/8/8/8/R3K3 w - -".parse()?, Variant::Standard);
+//! let found = Engine::default().search(&game, &Limits::default().depth(4));
+//! let best = found.best().expect("White has a move");
+//! assert_eq!(San::with_suffix(game.position(), best.moves[0]).to_string(), "Ra8#");
+//! assert_eq!(best.score.mate_in(), Some(1));
+//! # Ok::<(), plylab_rules::FenError>(())
+//! ```
+
+mod bench;
+pub mod eval;
+mod genfens;
+pub mod levels;
+mod score;
+mod search;
+pub mod uci;
+
+pub use bench::{Bench, bench, fingerprint};
+pub use eval::Weights;
+pub use genfens::{Genfens, GenfensError};
+pub use score::Score;
+pub use search::{Clock, Engine, Found, Limits, Line, Signals};
+pub use uci::OptionError;

@@ -1,0 +1,82 @@
+//! Counts nodes and watches the clock.
+
+use std::{
+    sync::atomic::Ordering::Relaxed,
+    time::{Duration, Instant},
+};
+
+use super::{Limits, Signals, limits::Deadlines};
+
+/// Nodes between looks at the clock and the signals: a fraction of a millisecond.
+const POLL_INTERVAL: u64 = 512;
+/// The first iteration may pass a smaller node limit, so that the move is never a blind one.
+const FIRST_ITERATION_NODES: u64 = 20_000;
+
+pub(super) struct Budget<'a> {
+    pub(super) nodes: u64,
+    pub(super) is_spent: bool,
+    next_poll: u64,
+    node_limit: u64,
+    is_first_iteration: bool,
+    deadlines: Option<Deadlines>,
+    started: Instant,
+    time_pondered: Duration,
+    signals: &'a Signals,
+}
+
+impl<'a> Budget<'a> {
+    pub(super) fn start(limits: &Limits, overhead: Duration, signals: &'a Signals) -> Self {
+        Self {
+            nodes: 0,
+            is_spent: false,
+            next_poll: POLL_INTERVAL,
+            node_limit: limits.nodes.unwrap_or(u64::MAX),
+            is_first_iteration: true,
+            deadlines: limits.deadlines(overhead),
+            started: Instant::now(),
+            time_pondered: Duration::ZERO,
+            signals,
+        }
+    }
+
+    pub(super) fn elapsed(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    /// Counts a node, or returns false if the search has to end instead.
+    #[inline(always)]
+    pub(super) fn enter_node(&mut self) -> bool {
+        if self.nodes >= self.next_poll && !self.poll() {
+            return false;
+        }
+        self.nodes += 1;
+        true
+    }
+
+    /// Whether another iteration is worth starting. A forced move is not worth time off the clock.
+    pub(super) fn allows_iteration(&mut self, is_forced: bool) -> bool {
+        self.is_first_iteration = false;
+        self.poll()
+            && !self.is_past(|deadlines| if is_forced { Duration::ZERO } else { deadlines.soft })
+    }
+
+    #[cold]
+    fn poll(&mut self) -> bool {
+        let limit =
+            self.node_limit.max(if self.is_first_iteration { FIRST_ITERATION_NODES } else { 0 });
+        self.is_spent |= self.nodes >= limit
+            || self.signals.stop.load(Relaxed)
+            || self.is_past(|deadlines| deadlines.hard);
+        self.next_poll = if self.is_spent { 0 } else { limit.min(self.nodes + POLL_INTERVAL) };
+        !self.is_spent
+    }
+
+    fn is_past(&mut self, deadline: impl FnOnce(Deadlines) -> Duration) -> bool {
+        let Some(deadlines) = self.deadlines else { return false };
+        if self.signals.pondering.load(Relaxed) {
+            self.time_pondered = self.elapsed();
+            return false;
+        }
+        self.elapsed().saturating_sub(self.time_pondered) >= deadline(deadlines)
+    }
+}

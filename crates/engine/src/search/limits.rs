@@ -1,0 +1,149 @@
+//! What a search is asked for, and the time that allows it.
+
+use std::{sync::atomic::AtomicBool, time::Duration};
+
+use plylab_rules::Move;
+
+/// Without `movestogo`, the clock is spread as if this many moves were left.
+const MOVES_AHEAD: u32 = 24;
+/// How many times its share one move may take.
+const OVERRUN: u32 = 4;
+/// Each iteration takes about as long as all before it, so none starts past this part of a share.
+const LAST_START: f64 = 0.7;
+/// The most of the remaining time that one move may take.
+const MOST_OF_CLOCK: f64 = 0.6;
+
+/// The clock of the side to move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Clock {
+    /// The time left.
+    pub remaining: Duration,
+    /// The time added after each move.
+    pub increment: Duration,
+    /// The moves until more time is added, if it is.
+    pub moves_to_go: Option<u32>,
+}
+
+/// When a search ends: at the first limit reached. With none, it runs until it is stopped.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[must_use]
+pub struct Limits {
+    pub(super) nodes: Option<u64>,
+    pub(super) depth: Option<u32>,
+    pub(super) mate: Option<u32>,
+    pub(super) move_time: Option<Duration>,
+    pub(super) clock: Option<Clock>,
+    pub(super) root_moves: Vec<Move>,
+}
+
+/// Times since the start of a search.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Deadlines {
+    /// No iteration starts after this.
+    pub(super) soft: Duration,
+    /// The search is cut off here.
+    pub(super) hard: Duration,
+}
+
+impl Limits {
+    /// Ends at this many nodes, though the first iteration may run over.
+    pub fn nodes(self, nodes: u64) -> Self {
+        Self { nodes: Some(nodes), ..self }
+    }
+
+    /// Ends after this many iterations.
+    pub fn depth(self, depth: u32) -> Self {
+        Self { depth: Some(depth), ..self }
+    }
+
+    /// Ends on finding a mate in at most this many moves, or well past the depth of one.
+    pub fn mate(self, moves: u32) -> Self {
+        Self { mate: Some(moves), ..self }
+    }
+
+    /// Ends after this time.
+    pub fn move_time(self, time: Duration) -> Self {
+        Self { move_time: Some(time), ..self }
+    }
+
+    /// Ends after a fair share of the clock.
+    pub fn clock(self, clock: Clock) -> Self {
+        Self { clock: Some(clock), ..self }
+    }
+
+    /// Searches only those of `moves` that are legal, or every move if none is.
+    pub fn root_moves(self, moves: &[Move]) -> Self {
+        Self { root_moves: moves.to_vec(), ..self }
+    }
+
+    /// The same clocks and moves, with a node limit in place of every other limit on work.
+    pub(crate) fn with_work_of(&self, nodes: u64) -> Self {
+        Self { nodes: Some(nodes), depth: None, mate: None, ..self.clone() }
+    }
+
+    pub(crate) fn allowed_moves(&self) -> &[Move] {
+        &self.root_moves
+    }
+
+    /// A generous guess at the nodes that the search will take, if it is limited by work.
+    pub(super) fn expected_nodes(&self) -> u64 {
+        let by_depth = self.depth.map(|depth| 200 << depth.min(40));
+        self.nodes.into_iter().chain(by_depth).min().unwrap_or(u64::MAX)
+    }
+
+    /// `overhead` is kept back for the time that a move takes to reach the clock.
+    pub(super) fn deadlines(&self, overhead: Duration) -> Option<Deadlines> {
+        let fixed = self.move_time.map(|time| {
+            let hard = time.saturating_sub(overhead).max(time / 2);
+            Deadlines { soft: hard, hard }
+        });
+        let shared = self.clock.map(|clock| {
+            let usable = clock.remaining.saturating_sub(overhead);
+            let moves = clock.moves_to_go.filter(|&moves| moves > 0).unwrap_or(MOVES_AHEAD);
+            let share = (usable / moves.min(MOVES_AHEAD)).saturating_add(clock.increment);
+            let hard = share.saturating_mul(OVERRUN).min(usable.mul_f64(MOST_OF_CLOCK));
+            Deadlines { soft: share.mul_f64(LAST_START).min(hard), hard }
+        });
+        let earlier = |a: Deadlines, b: Deadlines| Deadlines {
+            soft: a.soft.min(b.soft),
+            hard: a.hard.min(b.hard),
+        };
+        fixed.into_iter().chain(shared).reduce(earlier)
+    }
+}
+
+/// Flags that another thread sets to steer a running search.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Signals {
+    /// Set it to end the search.
+    pub stop: AtomicBool,
+    /// While it is set, no time is counted.
+    pub pondering: AtomicBool,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_clock_outlasts_a_game_in_which_every_move_takes_all_it_may() {
+        let overhead = Duration::from_millis(10);
+        for (increment, period) in [(0, None), (5_000, None), (0, Some(40)), (0, Some(1))] {
+            let mut clock = Clock {
+                remaining: Duration::from_secs(1),
+                increment: Duration::from_millis(increment),
+                moves_to_go: period,
+            };
+            for played in 0..period.unwrap_or(300) {
+                clock.moves_to_go = period.map(|moves| moves - played);
+                let deadlines = Limits::default().clock(clock).deadlines(overhead).unwrap();
+                assert!(
+                    deadlines.soft <= deadlines.hard
+                        && deadlines.hard + overhead <= clock.remaining
+                );
+                clock.remaining = clock.remaining - deadlines.hard + clock.increment;
+            }
+        }
+    }
+}

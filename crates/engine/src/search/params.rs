@@ -1,0 +1,58 @@
+//! The numbers of the search. Each is a UCI option, so that SPSA can tune it.
+
+/// A tunable number of the search.
+pub(crate) struct Param {
+    pub(crate) name: &'static str,
+    pub(crate) default: i32,
+    pub(crate) min: i32,
+    pub(crate) max: i32,
+    pub(crate) field: fn(&mut Params) -> &mut i32,
+}
+
+macro_rules! params {
+    ($($(#[$doc:meta])* $name:ident = $default:literal in $min:literal..=$max:literal;)*) => {
+        #[derive(Clone, Copy)]
+        pub(crate) struct Params {
+            $($(#[$doc])* pub(super) $name: i32,)*
+        }
+
+        impl Params {
+            pub(super) const DEFAULT: Self = Self { $($name: $default,)* };
+        }
+
+        /// Every tunable number of the search.
+        pub(crate) static PARAMS: &[Param] = &[$(Param {
+            name: stringify!($name),
+            default: $default,
+            min: $min,
+            max: $max,
+            field: |params| &mut params.$name,
+        },)*];
+    };
+}
+
+params! {
+    aspiration_depth = 5 in 2..=12;
+    /// Centipawns on each side of the last score.
+    aspiration_window = 25 in 5..=200;
+    reverse_futility_depth = 7 in 0..=12;
+    /// Centipawns for each ply of depth.
+    reverse_futility_margin = 80 in 0..=400;
+    null_move_depth = 3 in 1..=12;
+    null_move_reduction = 3 in 1..=6;
+    /// Plies of depth for each further ply of reduction.
+    null_move_divisor = 4 in 1..=12;
+    futility_depth = 5 in 0..=12;
+    /// Centipawns for each ply of depth, and one more.
+    futility_margin = 80 in 0..=400;
+    /// Moves tried, on top of the depth squared, before the quiet ones are dropped.
+    late_move_count = 4 in 1..=64;
+    /// Hundredths of a ply.
+    reduction_base = 75 in 0..=300;
+    /// Hundredths of a ply for each unit of ln(depth) × ln(moves tried).
+    reduction_slope = 44 in 0..=200;
+    /// History earned for each ply of depth.
+    history_bonus = 150 in 1..=1000;
+    /// Centipawns beyond its victim that a capture in quiescence might gain.
+    delta_margin = 200 in 0..=1000;
+}

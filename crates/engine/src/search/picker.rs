@@ -1,0 +1,168 @@
+//! Move ordering. Moves are generated in stages, since most nodes end on the first one or two.
+
+use arrayvec::ArrayVec;
+use plylab_rules::{MAX_MOVES, Move, Position, Role};
+use plylab_tactics::exchange;
+
+use super::history::History;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    HashMove,
+    GenerateNoisy,
+    WinningNoisy,
+    GenerateQuiet,
+    Rest,
+}
+
+const KILLER_RANK: i32 = 30_000;
+const LOSING_NOISY_RANK: i32 = -30_000;
+
+/// A move in the low half and its rank in the high half, so that the best is the greatest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Ranked(i32);
+
+impl Ranked {
+    #[inline(always)]
+    fn new(mv: Move, rank: i32) -> Self {
+        Self(rank << 16 | i32::from(mv.to_bits()))
+    }
+
+    #[inline(always)]
+    fn rank(self) -> i32 {
+        self.0 >> 16
+    }
+
+    #[inline(always)]
+    fn mv(self) -> Option<Move> {
+        Move::from_bits(self.0 as u16)
+    }
+}
+
+/// Gives the hash move, the captures and promotions that lose nothing, the killer, the quiet moves
+/// by history, and last the captures that lose material.
+pub(super) struct Picker {
+    stage: Stage,
+    hash_move: Option<Move>,
+    killer: Option<Move>,
+    wants_quiet: bool,
+    wants_losing: bool,
+    moves: ArrayVec<Ranked, MAX_MOVES>,
+}
+
+impl Picker {
+    #[inline(always)]
+    pub(super) fn all(hash_move: Option<Move>, killer: Option<Move>) -> Self {
+        let moves = ArrayVec::new();
+        Self {
+            stage: Stage::HashMove,
+            hash_move,
+            killer,
+            wants_quiet: true,
+            wants_losing: true,
+            moves,
+        }
+    }
+
+    /// For quiescence: every way out of check, or else the noisy moves that lose nothing.
+    #[inline(always)]
+    pub(super) fn forcing(position: &Position) -> Self {
+        let (stage, wanted) = (Stage::GenerateNoisy, position.is_check());
+        let moves = ArrayVec::new();
+        Self {
+            stage,
+            hash_move: None,
+            killer: None,
+            wants_quiet: wanted,
+            wants_losing: wanted,
+            moves,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn skip_quiet_moves(&mut self) {
+        if self.wants_quiet {
+            self.wants_quiet = false;
+            if self.stage == Stage::Rest {
+                self.moves.retain(|ranked| ranked.rank() < LOSING_NOISY_RANK / 2);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn next(&mut self, position: &Position, history: &History) -> Option<Move> {
+        if self.stage == Stage::HashMove {
+            self.stage = Stage::GenerateNoisy;
+            if self.hash_move.is_some_and(
+                #[inline(always)]
+                |mv| position.is_legal(mv),
+            ) {
+                return self.hash_move;
+            }
+        }
+        if self.stage == Stage::GenerateNoisy {
+            self.stage = Stage::WinningNoisy;
+            position.each_noisy_move(
+                #[inline(always)]
+                |mv| self.add(mv, noisy_rank(position, mv)),
+            );
+        }
+        while self.stage == Stage::WinningNoisy {
+            match self.take_best(0).and_then(Ranked::mv) {
+                Some(mv) if is_sound(position, mv) => return Some(mv),
+                Some(mv) if self.wants_losing => {
+                    self.add(mv, LOSING_NOISY_RANK + noisy_rank(position, mv))
+                }
+                Some(_) => {}
+                None => self.stage = Stage::GenerateQuiet,
+            }
+        }
+        if self.stage == Stage::GenerateQuiet {
+            self.stage = Stage::Rest;
+            if self.wants_quiet {
+                position.each_quiet_move(
+                    #[inline(always)]
+                    |mv| {
+                        let is_killer = Some(mv) == self.killer;
+                        self.add(
+                            mv,
+                            if is_killer { KILLER_RANK } else { history.get(position, mv) },
+                        );
+                    },
+                );
+            }
+        }
+        self.take_best(LOSING_NOISY_RANK)?.mv()
+    }
+
+    #[inline(always)]
+    fn add(&mut self, mv: Move, rank: i32) {
+        if Some(mv) != self.hash_move {
+            self.moves.push(Ranked::new(mv, rank));
+        }
+    }
+
+    /// Removes the best move, unless it ranks below `least_rank`.
+    #[inline(always)]
+    fn take_best(&mut self, least_rank: i32) -> Option<Ranked> {
+        let (mut best, mut place) = (*self.moves.first()?, 0);
+        for (index, &ranked) in self.moves.iter().enumerate() {
+            place = if ranked > best { index } else { place };
+            best = best.max(ranked);
+        }
+        (best.rank() >= least_rank).then(|| self.moves.swap_remove(place))
+    }
+}
+
+/// Most valuable victim first, and then least valuable attacker.
+#[inline(always)]
+fn noisy_rank(position: &Position, mv: Move) -> i32 {
+    let gain = position.captured(mv).map_or(0, exchange::value)
+        + mv.promotion().map_or(0, exchange::value);
+    gain + (Role::King.index() - position.mover(mv).index()) as i32
+}
+
+#[inline(always)]
+fn is_sound(position: &Position, mv: Move) -> bool {
+    matches!(mv.promotion(), None | Some(Role::Queen)) && exchange::gains_at_least(position, mv, 0)
+}

@@ -1,0 +1,85 @@
+//! The bets that make the tree small. Each is a rule of thumb about one node or one move.
+
+use std::sync::LazyLock;
+
+use plylab_rules::{Position, Role};
+
+use super::params::Params;
+use crate::Score;
+
+/// What is known of a node before its moves are searched.
+#[derive(Clone, Copy)]
+pub(super) struct Node<'a> {
+    pub(super) position: &'a Position,
+    pub(super) depth: i32,
+    pub(super) ply: usize,
+    pub(super) alpha: Score,
+    pub(super) beta: Score,
+    /// The static evaluation; lower than any score when in check.
+    pub(super) eval: Score,
+}
+
+impl Node<'_> {
+    /// Whether the node may lie on the principal variation, which shows in an open window.
+    #[inline(always)]
+    pub(super) fn is_pv(&self) -> bool {
+        self.beta > self.alpha + 1
+    }
+}
+
+/// Far enough above beta at low depth, a quiet position will not fall back.
+#[inline(always)]
+pub(super) fn reverse_futility(node: &Node, params: &Params) -> Option<Score> {
+    let margin = params.reverse_futility_margin * node.depth;
+    let holds = node.depth <= params.reverse_futility_depth && node.eval - margin >= node.beta;
+    (holds && !node.beta.is_mate()).then_some(node.eval)
+}
+
+/// The depth at which to try passing, if that may fail high. With pawns alone, zugzwang is common.
+#[inline(always)]
+pub(super) fn null_move_depth(node: &Node, params: &Params) -> Option<i32> {
+    let position = node.position;
+    let pieces = position.by_color(position.turn()) & !position.by_role(Role::Pawn);
+    let applies = node.depth >= params.null_move_depth
+        && node.eval >= node.beta
+        && pieces.many()
+        && !node.beta.is_mate();
+    applies.then(|| {
+        node.depth - 1 - params.null_move_reduction - node.depth / params.null_move_divisor
+    })
+}
+
+/// Far below alpha at low depth, a quiet move will not catch up.
+#[inline(always)]
+pub(super) fn is_futile(node: &Node, params: &Params) -> bool {
+    node.depth <= params.futility_depth
+        && node.eval + params.futility_margin * (node.depth + 1) <= node.alpha
+}
+
+/// After enough moves at low depth, the quiet ones that are left rarely matter.
+#[inline(always)]
+pub(super) fn is_late(node: &Node, tried: usize, params: &Params) -> bool {
+    tried as i32 >= params.late_move_count + node.depth * node.depth
+}
+
+/// The later a quiet move is ordered, the less deeply it is searched at first.
+#[inline(always)]
+pub(super) fn late_move_reduction(node: &Node, tried: usize, params: &Params) -> i32 {
+    if node.depth < 3 || tried < 2 {
+        return 0;
+    }
+    let logs = log(node.depth as usize) * log(tried + 1) / LOG_SCALE;
+    let hundredths = params.reduction_base + params.reduction_slope * logs / LOG_SCALE;
+    (hundredths / 100 - i32::from(node.is_pv())).clamp(0, node.depth - 2)
+}
+
+const LOG_SCALE: i32 = 256;
+
+/// The natural logarithm in 256ths, levelling off at 63.
+#[inline(always)]
+fn log(n: usize) -> i32 {
+    static LOGS: LazyLock<[i32; 64]> = LazyLock::new(|| {
+        std::array::from_fn(|n| ((n.max(1) as f64).ln() * f64::from(LOG_SCALE)) as i32)
+    });
+    LOGS[n.min(63)]
+}

@@ -1,0 +1,89 @@
+//! Past the horizon only captures, promotions and ways out of check are searched, until the
+//! position is quiet enough to evaluate.
+
+use plylab_rules::{Move, Position, cpu::Isa};
+use plylab_tactics::exchange;
+
+use super::{
+    Search,
+    picker::Picker,
+    table::{Bound, Known},
+};
+use crate::Score;
+
+impl<I: Isa> Search<'_, I> {
+    #[inline(always)]
+    pub(super) fn quiesce(
+        &mut self,
+        position: &Position,
+        ply: usize,
+        alpha: Score,
+        beta: Score,
+    ) -> Score {
+        self.isa.run(
+            #[inline(always)]
+            move || self.visit_leaf(position, ply, alpha, beta),
+        )
+    }
+
+    #[inline(always)]
+    fn visit_leaf(
+        &mut self,
+        position: &Position,
+        ply: usize,
+        mut alpha: Score,
+        beta: Score,
+    ) -> Score {
+        if let Some(score) = self.enter(position, ply) {
+            return score;
+        }
+        let known = self.engine.table.probe(position.key(), ply);
+        if let Some(known) = known
+            && beta == alpha + 1
+            && known.settles(beta)
+        {
+            return known.score;
+        }
+
+        // The side to move may stand pat, unless it is in check.
+        let eval = self.static_eval(position, known);
+        let score = eval.max(Score::mated_at(ply));
+        let mut found = Known { mv: None, score, eval, depth: 0, bound: Bound::AtMost };
+        alpha = alpha.max(score);
+
+        let mut picker = Picker::forcing(position);
+        while alpha < beta
+            && let Some(mv) = picker.next(position, &self.engine.history)
+        {
+            if self.is_hopeless(position, mv, eval, alpha) {
+                continue;
+            }
+            let child = position.after(mv);
+            self.engine.table.prefetch(child.key());
+            let score = -self.quiesce(&child, ply + 1, -beta, -alpha);
+            if self.budget.is_spent {
+                return Score::DRAW;
+            }
+            found.score = found.score.max(score);
+            if score > alpha {
+                (found.mv, alpha) = (Some(mv), score);
+            }
+            if !found.score.is_mated() {
+                picker.skip_quiet_moves();
+            }
+        }
+        if found.score >= beta {
+            found.bound = Bound::AtLeast;
+        }
+        self.engine.table.store(position.key(), ply, found);
+        found.score
+    }
+
+    /// Delta pruning: a capture that leaves us well below alpha, even if it is free.
+    #[inline(always)]
+    fn is_hopeless(&self, position: &Position, mv: Move, eval: Score, alpha: Score) -> bool {
+        let best_case =
+            position.captured(mv).map_or(0, exchange::value) + self.engine.params.delta_margin;
+        !position.is_check() && mv.promotion().is_none() && eval + best_case <= alpha
+    }
+}

@@ -1,0 +1,130 @@
+//! Iterative deepening, aspiration windows and MultiPV.
+
+use plylab_rules::{Move, Position, cpu::Isa};
+
+use super::{Found, Limits, Line, Search, picker::Picker, pruning::Node};
+use crate::{Score, score::MAX_PLY};
+
+impl<I: Isa> Search<'_, I> {
+    pub(super) fn deepen(
+        &mut self,
+        position: &Position,
+        limits: &Limits,
+        report: &mut dyn FnMut(&Found),
+    ) -> Found {
+        let mut moves = self.isa.run(
+            #[inline(always)]
+            || self.root_moves(position, &limits.root_moves),
+        );
+        let mut found = Found::default();
+        let Some(&first) = moves.first() else { return found };
+        let is_forced = moves.len() == 1 && limits.clock.is_some();
+        let mate_depth = limits.mate.map(|moves| moves.saturating_mul(2));
+        let last_depth = limits.depth.into_iter().chain(mate_depth).min().unwrap_or(u32::MAX);
+
+        for depth in 1..=last_depth.clamp(1, MAX_PLY as u32 - 1) {
+            for place in 0..self.engine.multi_pv.min(moves.len()) {
+                let guess = found.lines.get(place).map(|line| line.score);
+                if let Some(line) = self.aspirate(position, &mut moves[place..], depth, guess) {
+                    found.replace_line(place, line);
+                }
+            }
+            let is_mate_found =
+                (limits.mate.zip(found.best().and_then(|line| line.score.mate_in())))
+                    .is_some_and(|(wanted, moves)| moves > 0 && moves.unsigned_abs() <= wanted);
+            if depth >= last_depth || is_mate_found || !self.budget.allows_iteration(is_forced) {
+                break;
+            }
+            report(self.stamp(&mut found));
+        }
+        if found.lines.is_empty() {
+            let score = self.engine.evaluator.evaluate(position);
+            found.lines.push(Line { moves: vec![first], score, depth: 0 });
+        }
+        report(self.stamp(&mut found));
+        found
+    }
+
+    fn stamp<'a>(&self, found: &'a mut Found) -> &'a Found {
+        found.lines.sort_by_key(|line| std::cmp::Reverse((line.depth, line.score)));
+        found.nodes = self.budget.nodes;
+        found.deepest_ply = self.deepest_ply as u32;
+        found.permille_full = self.engine.table.permille_full();
+        found.elapsed = self.budget.elapsed();
+        found
+    }
+
+    #[inline(always)]
+    fn root_moves(&self, position: &Position, only: &[Move]) -> Vec<Move> {
+        let hash_move = self.engine.table.probe(position.key(), 0).and_then(|known| known.mv);
+        let mut picker = Picker::all(hash_move, None);
+        let mut moves = Vec::with_capacity(64);
+        while let Some(mv) = picker.next(position, &self.engine.history) {
+            moves.push(mv);
+        }
+        if moves.iter().any(|mv| only.contains(mv)) {
+            moves.retain(|mv| only.contains(mv));
+        }
+        moves
+    }
+
+    /// Searches a narrow window around `guess`, and widens it until the score lies inside. If the
+    /// budget runs out first, it returns the best line that was proved.
+    fn aspirate(
+        &mut self,
+        position: &Position,
+        moves: &mut [Move],
+        depth: u32,
+        guess: Option<Score>,
+    ) -> Option<Line> {
+        let mut width = self.engine.params.aspiration_window;
+        let (alpha, beta) = match guess {
+            Some(guess)
+                if depth as i32 >= self.engine.params.aspiration_depth && !guess.is_mate() =>
+            {
+                (guess - width, guess + width)
+            }
+            _ => (-Score::INFINITE, Score::INFINITE),
+        };
+        let mut node =
+            Node { position, depth: depth as i32, ply: 0, alpha, beta, eval: Score::DRAW };
+        let mut best = None;
+        while self.budget.enter_node() {
+            width = 2 * width.min(Score::INFINITE.0);
+            match self.isa.run(
+                #[inline(always)]
+                || self.search_root(node, moves),
+            ) {
+                None => node.alpha = (node.alpha - width).max(-Score::INFINITE),
+                Some(line) if line.score < node.beta => return Some(line),
+                Some(line) => {
+                    node.beta = (line.score + width).min(Score::INFINITE);
+                    best = Some(line);
+                }
+            }
+        }
+        best
+    }
+
+    /// The best line above alpha, whose move is brought to the front of `moves`.
+    #[inline(always)]
+    fn search_root(&mut self, mut node: Node, moves: &mut [Move]) -> Option<Line> {
+        let mut has_line = false;
+        for tried in 0..moves.len() {
+            let score = self.search_move(&node, moves[tried], tried);
+            if self.budget.is_spent {
+                break;
+            }
+            if score > node.alpha {
+                (node.alpha, has_line) = (score, true);
+                self.engine.stack.extend_line(0, moves[tried]);
+                moves[..=tried].rotate_right(1);
+                if score >= node.beta {
+                    break;
+                }
+            }
+        }
+        let line = &self.engine.stack.frames[0].line;
+        has_line.then(|| Line { moves: line.to_vec(), score: node.alpha, depth: node.depth as u32 })
+    }
+}

@@ -1,0 +1,101 @@
+use plylab_rules::{Position, San, UciMove, Variant};
+
+use super::*;
+use crate::Score;
+
+const KIWIPETE: &str = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq -";
+
+fn game(fen: &str) -> Game {
+    Game::new(fen.parse().unwrap(), Variant::Standard)
+}
+
+fn best(game: &Game, limits: &Limits) -> (String, Score) {
+    let line = Engine::default().search(game, limits).lines.remove(0);
+    (San::new(game.position(), line.moves[0]).to_string(), line.score)
+}
+
+/// Plain minimax, as an oracle.
+fn mates_within(position: &Position, moves: u32) -> bool {
+    moves > 0
+        && position.legal_moves().into_iter().map(|mv| position.after(mv)).any(|child| {
+            let replies = child.legal_moves();
+            child.is_checkmate()
+                || (!replies.is_empty()
+                    && replies.iter().all(|&mv| mates_within(&child.after(mv), moves - 1)))
+        })
+}
+
+#[test]
+fn a_mate_search_finds_the_distance_that_minimax_does() {
+    for fen in [
+        "kbK5/pp6/1P6/8/8/8/8/R7 w - -",
+        "r1b1kb1r/pppp1ppp/5q2/4n3/3KP3/2N3PN/PPP4P/R1BQ1B1R b kq -",
+        "8/8/8/8/8/2K5/7R/1k6 w - -",
+        "8/5P1k/5K2/8/8/8/8/8 w - -",
+    ] {
+        let game = game(fen);
+        let distance = (1..=3).find(|&moves| mates_within(game.position(), moves)).expect(fen);
+        assert_eq!(
+            best(&game, &Limits::default().mate(3)).1.mate_in(),
+            Some(distance as i32),
+            "{fen}"
+        );
+    }
+}
+
+#[test]
+fn a_lost_side_takes_a_repetition_and_a_mate_beats_the_fifty_move_rule() {
+    let mut lost = game("1q5k/8/8/8/8/8/8/6NK w - -");
+    for text in ["g1f3", "b8b7", "h1g1", "b7b8", "g1h1", "b8b7"] {
+        lost.play(text.parse::<UciMove>().unwrap().to_move(lost.position()).unwrap());
+    }
+    assert_eq!(best(&lost, &Limits::default().depth(6)), ("Kg1".into(), Score::DRAW));
+
+    let limits = Limits::default().depth(4);
+    assert_eq!(best(&game("k7/8/1K6/8/8/8/8/7R w - - 99 70"), &limits).1.mate_in(), Some(1));
+    assert_eq!(best(&game("k7/8/8/1K6/8/8/8/7R w - - 99 70"), &limits).1, Score::DRAW);
+}
+
+#[test]
+fn a_node_limit_is_exact_past_the_first_iteration() {
+    for nodes in [100, 1_000, 30_001] {
+        assert_eq!(
+            Engine::default().search(&Game::default(), &Limits::default().nodes(nodes)).nodes,
+            nodes
+        );
+    }
+    assert_eq!(
+        Engine::default().search(&Game::default(), &Limits::default().nodes(0)).lines[0].depth,
+        1
+    );
+}
+
+#[test]
+fn the_portable_path_and_a_reused_engine_search_the_same_tree() {
+    let (game, limits) = (game(KIWIPETE), Limits::default().depth(9));
+    let fresh = Engine::default().search(&game, &limits);
+    let mut engine = Engine::default();
+    engine.search(&Game::default(), &Limits::default().nodes(200_000));
+    engine.new_game();
+    let again = engine.search_on(Portable, &game, &limits, &Signals::default(), &mut |_| {});
+    assert_eq!((fresh.nodes, fresh.lines), (again.nodes, again.lines));
+}
+
+#[test]
+fn multi_pv_gives_distinct_legal_lines_wherever_it_is_cut_off() {
+    let game = game(KIWIPETE);
+    for nodes in (0..60_000).step_by(1_777) {
+        let mut engine = Engine::default();
+        engine.set_option("MultiPV", "4").unwrap();
+        let lines = engine.search(&game, &Limits::default().nodes(nodes)).lines;
+        let firsts: std::collections::HashSet<_> = lines.iter().map(|line| line.moves[0]).collect();
+        assert_eq!((lines.len(), firsts.len()), (4, 4));
+        for line in lines {
+            let mut position = *game.position();
+            for mv in line.moves {
+                assert!(position.is_legal(mv));
+                position.play(mv);
+            }
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! A game that has been read and checked.
+
+use std::sync::Arc;
+
+use plylab_rules::{Color, Move, Position, Variant};
+
+use crate::{Date, GameResult, Repair, Tags, TimeClass, TimeControl};
+
+/// A game whose moves are all legal.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Game {
+    /// The name of the input that it came from.
+    pub file: Arc<str>,
+    /// Its first line there, from 1.
+    pub line: u64,
+    /// Its place among that input's games, skipped ones too, from 1.
+    pub number: u64,
+    /// The same, counted on through all the inputs.
+    pub place: u64,
+    /// The tags, as they were written. [`result`](Self::result) overrules the `Result` tag.
+    pub tags: Tags,
+    /// Standard chess or Chess960.
+    pub variant: Variant,
+    /// The position before the first move.
+    pub start: Position,
+    /// The main line.
+    pub moves: Vec<Move>,
+    /// The position after the last move.
+    pub end: Position,
+    /// The result that the tag, the movetext and the board agree on.
+    pub result: GameResult,
+    /// What had to be put right, each kind once.
+    pub repairs: Vec<Repair>,
+    /// Each note, with the number of moves that come before it.
+    pub(crate) notes: Vec<(usize, Note)>,
+}
+
+/// What can follow a move.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Note {
+    /// A numeric annotation glyph. `!` is 1 and `?` is 2.
+    Nag(u8),
+    /// A comment, without its braces or the space just inside them.
+    Comment(String),
+    /// Another way to play, in place of the move.
+    Variation(Variation),
+}
+
+/// A line of legal moves that was not played.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Variation {
+    /// The moves, where `None` is a null move.
+    pub moves: Vec<Option<Move>>,
+    /// Each note, with the number of the variation's moves that come before it.
+    pub notes: Vec<(usize, Note)>,
+}
+
+/// The notes that have `ply` moves before them.
+pub(crate) fn notes_at(notes: &[(usize, Note)], ply: usize) -> impl Iterator<Item = &Note> {
+    let first = notes.partition_point(|&(at, _)| at < ply);
+    notes[first..].iter().take_while(move |&&(at, _)| at == ply).map(|(_, note)| note)
+}
+
+impl Game {
+    /// Each move, with the position that it is played in.
+    #[inline]
+    pub fn plies(&self) -> impl Iterator<Item = (Position, Move)> {
+        self.moves.iter().scan(self.start, |position, &mv| {
+            Some((std::mem::replace(position, position.after(mv)), mv))
+        })
+    }
+
+    /// The notes after half-move `ply`, counted from 1. Those of ply 0 come before the first move.
+    pub fn notes(&self, ply: usize) -> impl Iterator<Item = &Note> {
+        notes_at(&self.notes, ply)
+    }
+
+    /// The comments after half-move `ply`, counted from 1. See [`crate::comment`] for what they hold.
+    pub fn comments(&self, ply: usize) -> impl Iterator<Item = &str> {
+        self.notes(ply).filter_map(|note| match note {
+            Note::Comment(text) => Some(text.as_str()),
+            _ => None,
+        })
+    }
+
+    /// A player's name, or `?`.
+    pub fn player(&self, color: Color) -> &str {
+        self.tags.known(color.pick("White", "Black")).unwrap_or("?")
+    }
+
+    /// A player's rating. A provisional one (`1500?`) counts, and 0 does not.
+    pub fn rating(&self, color: Color) -> Option<u16> {
+        let text = self.tags.known(color.pick("WhiteElo", "BlackElo"))?.trim_end_matches('?');
+        // A spreadsheet leaves `1500.0` or `1,500`.
+        let whole = text.strip_suffix(".0").unwrap_or(text).replace(',', "");
+        whole.trim().parse().ok().filter(|&rating| rating > 0)
+    }
+
+    /// When the game was played, if at least the year is known.
+    pub fn date(&self) -> Option<Date> {
+        let tags = ["Date", "UTCDate", "EndDate"];
+        tags.into_iter().find_map(|name| self.tags.known(name)?.parse().ok())
+    }
+
+    /// The `TimeControl` tag.
+    pub fn time_control(&self) -> Option<TimeControl> {
+        TimeControl::read(self.tags.known("TimeControl")?)
+    }
+
+    /// The `TimeClass` tag, or else the class of the time control, or else one named by the event.
+    pub fn time_class(&self) -> Option<TimeClass> {
+        let tagged = self.tags.known("TimeClass").and_then(|class| class.parse().ok());
+        tagged
+            .or_else(|| Some(self.time_control()?.class()))
+            .or_else(|| self.tags.known("Event")?.split(' ').find_map(|word| word.parse().ok()))
+    }
+
+    /// A hash of the players, the date, the start position and the moves. It is the same in every
+    /// file and every release, whatever the comments and the other tags.
+    pub fn id(&self) -> u64 {
+        let [white, black] = Color::ALL.map(|color| self.player(color).to_lowercase());
+        let date = self.date().map(|date| date.to_string()).unwrap_or_default();
+        let start =
+            if self.start == Position::default() { String::new() } else { self.start.to_string() };
+        let mut bytes = format!("{white}\n{black}\n{date}\n{start}\n").into_bytes();
+        for mv in &self.moves {
+            let promotion = mv.promotion().map_or(0, |role| role.letter() as u8);
+            bytes.extend([mv.from().index() as u8, mv.to().index() as u8, promotion]);
+        }
+        let [a, b, c, d, e, f, g, h, ..] = *blake3::hash(&bytes).as_bytes();
+        u64::from_be_bytes([a, b, c, d, e, f, g, h])
+    }
+
+    pub(crate) fn repair(&mut self, repair: Repair) {
+        if !self.repairs.contains(&repair) {
+            self.repairs.push(repair);
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! The built-in engine as a player, in process.
+
+use std::{sync::Arc, time::Duration};
+
+use plylab_engine::{Engine, Limits, OptionError, Weights, levels::Levels};
+use plylab_rules::Variant;
+
+use crate::{Fault, FaultKind, Limit, Player, Reply, Request, entrant::Factory, uci::Declared};
+
+/// Unless `option.Hash` is given, a player gets a megabyte for this much search a move, and at
+/// most what `plylab-engine` has by default.
+const NODES_PER_MB: u64 = 500_000;
+const TIME_PER_MB: Duration = Duration::from_millis(200);
+const DEPTH_OF_ONE_MB: u32 = 13;
+const MAX_DEFAULT_MB: u64 = 16;
+
+/// No pipe lies between the player and its clock, but the thread may still be put aside.
+const MOVE_OVERHEAD_MS: &str = "5";
+
+pub(crate) struct Builtin {
+    /// Read once, so that all players share them and a later change to the file has no effect.
+    weights: Arc<Weights>,
+    levels: Option<Arc<Levels>>,
+    options: Vec<(String, String)>,
+}
+
+impl Builtin {
+    pub(crate) fn new(all_options: &[(String, String)]) -> Result<Self, OptionError> {
+        let mut builtin = Self { weights: Arc::default(), levels: None, options: Vec::new() };
+        for (name, value) in all_options {
+            if name.eq_ignore_ascii_case("Weights") {
+                builtin.weights = Arc::new(Weights::load(value)?);
+            } else if name.eq_ignore_ascii_case("Levels") {
+                builtin.levels = Some(Arc::new(Levels::load(value)?));
+            } else {
+                Engine::default().set_option(name, value)?;
+                builtin.options.push((name.clone(), value.clone()));
+            }
+        }
+        Ok(builtin)
+    }
+
+    fn engine(&self, limit: Limit) -> Result<Engine, OptionError> {
+        let megabytes = match (limit, limit.typical_time()) {
+            (Limit::Nodes(nodes), _) => nodes / NODES_PER_MB,
+            (Limit::Depth(depth), _) => 1 << depth.saturating_sub(DEPTH_OF_ONE_MB).min(32),
+            (_, time) => time.unwrap_or_default().div_duration_f64(TIME_PER_MB) as u64,
+        };
+        let mut engine = Engine::new(self.weights.clone());
+        engine.set_option("Hash", &megabytes.clamp(1, MAX_DEFAULT_MB).to_string())?;
+        engine.set_option("Move Overhead", MOVE_OVERHEAD_MS)?;
+        if let Some(levels) = &self.levels {
+            engine.set_levels(levels.clone());
+        }
+        for (name, value) in &self.options {
+            engine.set_option(name, value)?;
+        }
+        Ok(engine)
+    }
+}
+
+fn setup_fault(cause: impl ToString) -> Fault {
+    Fault::new(FaultKind::Setup, cause.to_string())
+}
+
+/// The limit without the state of the clock.
+fn limits(limit: Limit) -> Limits {
+    match limit {
+        Limit::Nodes(nodes) => Limits::default().nodes(nodes),
+        Limit::Depth(depth) => Limits::default().depth(depth),
+        Limit::MoveTime(time) => Limits::default().move_time(time),
+        Limit::Clock(_) => Limits::default(),
+    }
+}
+
+impl Factory for Builtin {
+    fn start(&self, limit: Limit) -> Result<Box<dyn Player>, Fault> {
+        let mut engine = self.engine(limit).map_err(setup_fault)?;
+        engine
+            .reserve(&limits(limit))
+            .map_err(|_| setup_fault("has not enough memory for its hash table"))?;
+        Ok(Box::new(engine))
+    }
+
+    fn fingerprint(&self) -> String {
+        let mut identity = format!(
+            "{} {:?} {}",
+            plylab_engine::fingerprint(),
+            self.options,
+            self.weights.to_toml()
+        );
+        if self.options.iter().any(|(name, _)| name.eq_ignore_ascii_case("UCI_LimitStrength")) {
+            identity += &self.levels.as_ref().unwrap_or_else(|| Levels::shipped()).to_toml();
+        }
+        blake3::hash(identity.as_bytes()).to_hex()[..32].to_owned()
+    }
+
+    fn declared_options(&self) -> Vec<Declared> {
+        plylab_engine::uci::declarations().lines().filter_map(Declared::parse).collect()
+    }
+
+    fn is_in_process(&self) -> bool {
+        true
+    }
+
+    fn memory(&self, limit: Limit) -> u64 {
+        self.engine(limit).map_or(0, |engine| engine.memory(&limits(limit)))
+    }
+}
+
+impl Player for Engine {
+    fn new_game(&mut self, _: Variant) -> Result<(), Fault> {
+        Engine::new_game(self);
+        Ok(())
+    }
+
+    fn set_option(&mut self, name: &str, value: &str) -> Result<(), Fault> {
+        Engine::set_option(self, name, value).map_err(setup_fault)
+    }
+
+    fn think(&mut self, request: &Request) -> Result<Reply, Fault> {
+        let mut limits = limits(request.limit).root_moves(request.root_moves);
+        if let Some(clock) = request.clocks[request.game.position().turn().index()] {
+            limits = limits.clock(clock);
+        }
+        if let Some(seed) = request.seed {
+            self.seed_game(seed);
+        }
+        let found = self.search(request.game, &limits);
+        let Some(best) = found.lines.into_iter().next() else {
+            return Err(Fault::new(
+                FaultKind::IllegalMove,
+                "was asked to move, and has no legal move",
+            ));
+        };
+        Ok(Reply {
+            mv: best.moves[0],
+            score: Some(best.score),
+            depth: best.depth,
+            nodes: found.nodes,
+            elapsed: found.elapsed,
+            line: best.moves,
+            warnings: Vec::new(),
+        })
+    }
+}

@@ -1,0 +1,126 @@
+//! A spec that has been checked, and can start players.
+
+use std::{fmt, ops::RangeInclusive, path::Path, sync::Arc};
+
+use crate::{
+    Context, Fault, Limit, Player, Spec,
+    builtin::Builtin,
+    git::Build,
+    program::Program,
+    spec::Source,
+    uci::{Declared, Uci},
+};
+
+/// A player that cannot be prepared.
+#[derive(Debug, thiserror::Error)]
+#[error("{player}: {cause}")]
+pub struct Error {
+    player: String,
+    cause: String,
+}
+
+/// Starts the players of one kind.
+pub(crate) trait Factory: Send + Sync {
+    fn start(&self, limit: Limit) -> Result<Box<dyn Player>, Fault>;
+    fn fingerprint(&self) -> String;
+    fn is_in_process(&self) -> bool;
+    fn memory(&self, limit: Limit) -> u64;
+    fn declared_options(&self) -> Vec<Declared>;
+}
+
+/// An engine with its settings, fixed for a run.
+#[derive(Clone)]
+pub struct Entrant {
+    spec: Spec,
+    factory: Arc<dyn Factory>,
+}
+
+impl Spec {
+    /// Reads, builds and checks everything that the player needs, so that a mistake shows before
+    /// any game.
+    pub fn prepare(&self, context: &Context) -> Result<Entrant, Error> {
+        let factory = self.factory(context).map_err(|cause| self.refuse(cause))?;
+        Ok(Entrant { spec: self.clone(), factory })
+    }
+
+    /// Finds the mistakes that show without building anything. A file for which `is_to_come`
+    /// holds need not exist yet.
+    pub fn check(&self, is_to_come: &dyn Fn(&Path) -> bool) -> Result<(), Error> {
+        let mut present = self.clone();
+        present.options.retain(|(_, value)| !is_to_come(Path::new(value)));
+        let checked = match &self.source {
+            Source::Git(revision) => {
+                self.arguments().and(self.dir()).and_then(|_| Build::find(self, revision)).map(drop)
+            }
+            _ => present.factory(&Context::default()).map(drop),
+        };
+        checked.map_err(|cause| self.refuse(cause))
+    }
+
+    fn factory(&self, context: &Context) -> Result<Arc<dyn Factory>, String> {
+        let dir = self.dir()?;
+        let program = match &self.source {
+            Source::Builtin => {
+                return Ok(Arc::new(Builtin::new(&self.options).map_err(|e| e.to_string())?));
+            }
+            Source::Program(name) => Program::find(name, dir)?,
+            Source::Git(revision) => Build::find(self, revision)?.program(context)?,
+        };
+        Ok(Arc::new(Uci::new(self, program, context)?))
+    }
+
+    fn dir(&self) -> Result<Option<&Path>, String> {
+        match self.setting("dir").map(Path::new) {
+            Some(dir) if !dir.is_dir() => Err(format!("dir={} is not a folder", dir.display())),
+            dir => Ok(dir),
+        }
+    }
+
+    fn refuse(&self, cause: String) -> Error {
+        Error { player: self.name().into(), cause }
+    }
+}
+
+impl Entrant {
+    /// The spec that it was prepared from.
+    pub fn spec(&self) -> &Spec {
+        &self.spec
+    }
+
+    /// A hash of all that decides its moves, apart from the limit: program, arguments and options.
+    pub fn fingerprint(&self) -> String {
+        self.factory.fingerprint()
+    }
+
+    /// Starts a player, sized for `limit`.
+    pub fn start(&self, limit: Limit) -> Result<Box<dyn Player>, Fault> {
+        self.factory.start(limit)
+    }
+
+    /// Whether its players think on the calling thread, so that more threads than cores gain nothing.
+    pub fn is_in_process(&self) -> bool {
+        self.factory.is_in_process()
+    }
+
+    /// The value that a whole-number option has for this player, and the range that it takes.
+    pub fn spin_option(&self, name: &str) -> Result<(i64, RangeInclusive<i64>), Error> {
+        let given = self.spec.options.iter().rfind(|(other, _)| other.eq_ignore_ascii_case(name));
+        Declared::spin(
+            &self.factory.declared_options(),
+            name,
+            given.map(|(_, value)| value.as_str()),
+        )
+        .map_err(|cause| self.spec.refuse(cause))
+    }
+
+    /// About how many bytes one of its players holds.
+    pub fn memory(&self, limit: Limit) -> u64 {
+        self.factory.memory(limit)
+    }
+}
+
+impl fmt::Debug for Entrant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Entrant({})", self.spec)
+    }
+}

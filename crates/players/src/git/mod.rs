@@ -1,0 +1,150 @@
+//! `git=REVISION`: an engine built from its repository, away from the working tree, and cached.
+
+mod bench;
+mod recipe;
+mod repository;
+mod tree;
+
+use std::{
+    env,
+    fs::{self, File, TryLockError},
+    io,
+    path::{self, Path, PathBuf},
+    process::Command,
+    thread,
+    time::Duration,
+};
+
+use self::{recipe::Recipe, repository::Repository};
+use crate::{Context, Spec, platform};
+
+/// The revision that stands for the files as they are now, committed or not.
+const WORKTREE: &str = "worktree";
+
+/// Names a folder for the builds, in place of the user's cache folder.
+const CACHE_VARIABLE: &str = "PLYLAB_CACHE";
+
+const BENCH_PATIENCE: Duration = Duration::from_secs(300);
+const LOCK_GLANCE: Duration = Duration::from_millis(100);
+const SHORT_HASH: usize = 12;
+
+/// A revision that exists, and how to build it.
+pub(crate) struct Build<'a> {
+    spec: &'a Spec,
+    repository: Repository,
+    /// `None` for the working tree.
+    commit: Option<String>,
+}
+
+impl<'a> Build<'a> {
+    pub(crate) fn find(spec: &'a Spec, revision: &str) -> Result<Self, String> {
+        let repository = Repository::around(Path::new(spec.setting("repo").unwrap_or(".")))?;
+        let commit = (revision != WORKTREE).then(|| repository.commit(revision)).transpose()?;
+        Ok(Self { spec, repository, commit })
+    }
+
+    /// The program, from the cache or else built now.
+    pub(crate) fn program(&self, context: &Context) -> Result<PathBuf, String> {
+        let folder = self.cache_folder(context)?;
+        let in_cache = |cause: io::Error| format!("{}: {cause}", folder.display());
+        let cached = self.commit.as_ref().map(|commit| self.cached(&folder, commit));
+        if let Some(program) = cached.filter(|program| program.is_file()) {
+            return Ok(program);
+        }
+
+        let _lock = lock(&folder, context).map_err(in_cache)?;
+        let (tree, log) = (folder.join("tree"), folder.join("build.log"));
+        let sources = match &self.commit {
+            Some(commit) => {
+                let export = folder.join("export");
+                // What a killed run left would be taken for this commit's files.
+                let _ = fs::remove_dir_all(&export);
+                let files = self.repository.export(commit, &export)?;
+                tree::mirror(&export, &files, &tree).map_err(in_cache)?;
+                fs::remove_dir_all(&export).map_err(in_cache)?;
+                commit.clone()
+            }
+            None => {
+                let files = self.repository.working_files()?;
+                tree::mirror(&self.repository.root, &files, &tree).map_err(in_cache)?.to_string()
+            }
+        };
+        let program = self.cached(&folder, &sources);
+        if program.is_file() {
+            return Ok(program);
+        }
+
+        let label = self.commit.as_ref().map_or("the working tree", |commit| &commit[..SHORT_HASH]);
+        context.note(format_args!("building {} ({label})", self.spec.name()));
+        let (build, bin) = (self.spec.setting("build"), self.spec.setting("bin"));
+        let recipe = Recipe { build, bin, tree: &tree, log: &log, context };
+        let built = recipe.follow()?;
+        self.check_bench(&recipe, &built)?;
+        store(&built, &program).map_err(in_cache)?;
+        Ok(program)
+    }
+
+    fn check_bench(&self, recipe: &Recipe<'_>, program: &Path) -> Result<(), String> {
+        let Some(commit) = &self.commit else { return Ok(()) };
+        let Some(stated) = bench::stated(&self.repository.message(commit)?) else { return Ok(()) };
+        let output = recipe.run(Command::new(program).arg("bench"), Some(BENCH_PATIENCE));
+        let commit = &commit[..SHORT_HASH];
+        let found = match bench::printed(&output.map_err(|cause| format!("its bench {cause}"))?) {
+            Some(count) if count == stated => {
+                recipe.context.note(format_args!("bench {count}, as commit {commit} says"));
+                return Ok(());
+            }
+            Some(count) => format!("counts {count} nodes"),
+            None => "prints no node count".to_owned(),
+        };
+        Err(format!("its bench {found}, but the message of commit {commit} says {stated}"))
+    }
+
+    /// The folder that holds this repository's builds.
+    fn cache_folder(&self, context: &Context) -> Result<PathBuf, String> {
+        let chosen = context.build_cache.clone().or(env::var_os(CACHE_VARIABLE).map(PathBuf::from));
+        let chosen = chosen.and_then(|path| path::absolute(path).ok());
+        let cache = chosen.or_else(|| Some(platform::cache_folder()?.join("plylab")));
+        let cache = cache.ok_or(format!("there is no folder for builds; set {CACHE_VARIABLE}"))?;
+        let root = &self.repository.root;
+        let place = blake3::hash(root.as_os_str().as_encoded_bytes()).to_hex();
+        Ok(cache.join("builds").join(&place[..SHORT_HASH]))
+    }
+
+    /// Where the program is kept for these sources, built in this way.
+    fn cached(&self, folder: &Path, sources: &str) -> PathBuf {
+        let flags =
+            ["RUSTFLAGS", "CC", "CXX", "CFLAGS", "CXXFLAGS"].map(|name| env::var(name).ok());
+        let way = serde_json::json!([self.spec.setting("build"), self.spec.setting("bin"), flags]);
+        let way = blake3::hash(way.to_string().as_bytes()).to_hex();
+        let name = format!("engine{}", env::consts::EXE_SUFFIX);
+        folder.join("programs").join(format!("{sources}-{}", &way[..SHORT_HASH])).join(name)
+    }
+}
+
+/// Waits until no other process is building in `folder`.
+fn lock(folder: &Path, context: &Context) -> io::Result<File> {
+    fs::create_dir_all(folder)?;
+    let file = File::create(folder.join("lock"))?;
+    let mut has_said = false;
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::Error(cause)) => return Err(cause),
+            Err(_) if context.is_stopped() => return Err(io::ErrorKind::Interrupted.into()),
+            Err(_) if has_said => thread::sleep(LOCK_GLANCE),
+            Err(_) => {
+                context.note("waiting for another build of this repository");
+                has_said = true;
+            }
+        }
+    }
+}
+
+/// Puts the program in the cache, whole or not at all.
+fn store(built: &Path, program: &Path) -> io::Result<()> {
+    let partial = program.with_extension("partial");
+    fs::create_dir_all(program.with_file_name(""))?;
+    fs::copy(built, &partial)?;
+    fs::rename(partial, program)
+}

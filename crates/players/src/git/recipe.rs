@@ -1,0 +1,137 @@
+//! How an engine's sources become its program.
+
+use std::{
+    env::consts::EXE_SUFFIX,
+    fs::{self, File},
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    thread,
+    time::{Duration, Instant},
+};
+
+use super::{repository::forget_repository, tree};
+use crate::{
+    Context,
+    platform::{self, Group},
+};
+
+/// In plylab's own repository this is the engine, and the rest is not built.
+const OWN_ENGINE: &str = "plylab-engine";
+
+/// The name that `make` is told to give the program.
+const MAKE_EXE: &str = "engine-under-test";
+const MAKE_FOLDERS: [&str; 4] = ["", "src", "source", "Source"];
+const MAKEFILES: [&str; 3] = ["Makefile", "makefile", "GNUmakefile"];
+
+const GLANCE: Duration = Duration::from_millis(10);
+const SHOWN_LOG_LINES: usize = 15;
+
+/// The `build=` and `bin=` of a spec, and where to use them.
+pub(super) struct Recipe<'a> {
+    pub(super) build: Option<&'a str>,
+    pub(super) bin: Option<&'a str>,
+    pub(super) tree: &'a Path,
+    pub(super) log: &'a Path,
+    pub(super) context: &'a Context,
+}
+
+impl Recipe<'_> {
+    /// Builds the program and returns its path.
+    pub(super) fn follow(&self) -> Result<PathBuf, String> {
+        let named = self.bin.map(|bin| self.tree.join(bin));
+        let made = |folder: &Path| folder.join(MAKE_EXE);
+        let program = if let Some(line) = self.build {
+            self.build_with(platform::shell(line).env("EXE", MAKE_EXE))?;
+            named.unwrap_or_else(|| made(self.tree))
+        } else if self.tree.join("Cargo.toml").exists() {
+            self.cargo()?
+        } else if let Some(folder) = self.make_folder() {
+            let jobs = thread::available_parallelism().map_or(1, usize::from);
+            let mut make = Command::new("make");
+            make.arg("-C").arg(&folder).arg(format!("-j{jobs}"));
+            self.build_with(make.args(named.is_none().then(|| format!("EXE={MAKE_EXE}"))))?;
+            named.unwrap_or_else(|| made(&folder))
+        } else {
+            return Err(
+                "has no Cargo.toml or Makefile; say how to build it with build= and bin=".into()
+            );
+        };
+        let mut with_suffix = program.clone().into_os_string();
+        with_suffix.push(EXE_SUFFIX);
+        [program, with_suffix.into()].into_iter().find(|path| path.is_file()).ok_or_else(|| {
+            let expected = self.bin.unwrap_or("program named $EXE");
+            format!("the build left no {expected}; give the program's path with bin=")
+        })
+    }
+
+    fn make_folder(&self) -> Option<PathBuf> {
+        let mut folders = MAKE_FOLDERS.iter().map(|folder| self.tree.join(folder));
+        folders.find(|folder| MAKEFILES.iter().any(|name| folder.join(name).is_file()))
+    }
+
+    fn cargo(&self) -> Result<PathBuf, String> {
+        let manifest = fs::read_to_string(self.tree.join("crates/engine/Cargo.toml"));
+        let is_ours = manifest.is_ok_and(|text| text.contains(&format!("name = \"{OWN_ENGINE}\"")));
+        let mut cargo = Command::new("cargo");
+        cargo.args(["build", "--release", "--message-format=json-render-diagnostics"]);
+        if let Some(bin) = self.bin {
+            cargo.arg("--bin").arg(Path::new(bin).file_stem().unwrap_or_default());
+        } else if is_ours {
+            cargo.args(["--package", OWN_ENGINE, "--bin", OWN_ENGINE]);
+        }
+        let output = self.build_with(&mut cargo)?;
+        let programs = output.lines().filter_map(|line| {
+            let message: serde_json::Value = serde_json::from_str(line).ok()?;
+            message["executable"].as_str().map(PathBuf::from)
+        });
+        match &programs.collect::<Vec<_>>()[..] {
+            [program] => Ok(program.clone()),
+            all => Err(format!("cargo built {} programs; choose one with bin=", all.len())),
+        }
+    }
+
+    fn build_with(&self, command: &mut Command) -> Result<String, String> {
+        command.env("CARGO_TARGET_DIR", self.tree.join(tree::TARGET));
+        // The sources' own toolchain file decides, and not that of a `cargo run` above us.
+        command.env_remove("RUSTUP_TOOLCHAIN");
+        self.run(command, None).map_err(|cause| format!("the build {cause}"))
+    }
+
+    /// Runs a command in the tree, and returns its output, which is also in the log.
+    pub(super) fn run(
+        &self,
+        command: &mut Command,
+        limit: Option<Duration>,
+    ) -> Result<String, String> {
+        let name = command.get_program().display().to_string();
+        let cannot = |cause| format!("cannot run {name}: {cause}");
+        let log = File::create(self.log).map_err(cannot)?;
+        command.current_dir(self.tree).stdin(Stdio::null());
+        command.stdout(log.try_clone().map_err(cannot)?).stderr(log);
+        forget_repository(command);
+
+        let (started, mut group) = (Instant::now(), Group::spawn(command).map_err(cannot)?);
+        let status = loop {
+            match (group.child.try_wait().map_err(cannot)?, limit) {
+                (Some(status), _) => break status,
+                _ if self.context.is_stopped() => return Err("was interrupted".into()),
+                (_, Some(limit)) if started.elapsed() > limit => {
+                    return Err(format!("did not end within {} s", limit.as_secs()));
+                }
+                _ => thread::sleep(GLANCE),
+            }
+        };
+        let output = String::from_utf8_lossy(&fs::read(self.log).map_err(cannot)?).into_owned();
+        if status.success() {
+            return Ok(output);
+        }
+        let lines: Vec<&str> =
+            output.lines().filter(|line| !line.starts_with("{\"reason\"")).collect();
+        Err(format!(
+            "{}; all of its output is in {}, and it ends:\n{}",
+            platform::describe_exit(status),
+            self.log.display(),
+            lines[lines.len().saturating_sub(SHOWN_LOG_LINES)..].join("\n")
+        ))
+    }
+}

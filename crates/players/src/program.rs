@@ -1,0 +1,108 @@
+//! An engine's program file, held as it was when the run began.
+//!
+//! The program runs from its own place for as long as that file is unchanged, since many engines
+//! look for files beside themselves. Once it is rebuilt, a copy made at the start takes over.
+
+use std::{
+    env,
+    fs::{self, File},
+    io,
+    path::{self, Path, PathBuf},
+    sync::Once,
+};
+
+use tempfile::TempDir;
+
+use crate::platform::{self, Sweeper};
+
+/// Where Debian installs engines, which is missing from some users' `PATH`.
+const GAMES_FOLDER: &str = "/usr/games";
+
+pub(crate) struct Program {
+    original: PathBuf,
+    identity: [u64; 4],
+    hash: blake3::Hash,
+    copy: PathBuf,
+    neighbours_linked: Once,
+    _folder: TempDir,
+    _sweeper: Sweeper,
+}
+
+impl Program {
+    /// The file that `name` stands for: a path, tried in `dir` first, or a name on the `PATH`.
+    pub(crate) fn find(name: &str, dir: Option<&Path>) -> Result<PathBuf, String> {
+        let is_bare = !name.contains(path::is_separator);
+        let mut folders: Vec<PathBuf> = dir.into_iter().map(Path::to_owned).collect();
+        if is_bare {
+            folders.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
+            folders.push(GAMES_FOLDER.into());
+        }
+        folders.push(PathBuf::new());
+
+        let names = [name.to_owned(), format!("{name}{}", env::consts::EXE_SUFFIX)];
+        let mut refusal = None;
+        for path in folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))) {
+            match path.metadata() {
+                Ok(metadata) if platform::is_executable(&metadata) => {
+                    return path::absolute(path).map_err(|cause| cause.to_string());
+                }
+                Ok(metadata) if metadata.is_dir() => refusal = Some("is a folder, not a program"),
+                Ok(_) => refusal = Some("is not executable (try chmod +x)"),
+                Err(_) => {}
+            }
+        }
+        let missing = if is_bare { "is not found here or on the PATH" } else { "is not found" };
+        Err(format!("{name} {}", refusal.unwrap_or(missing)))
+    }
+
+    /// Copies and hashes the program at an absolute path.
+    pub(crate) fn snapshot(original: PathBuf) -> io::Result<Self> {
+        let folder = tempfile::Builder::new().prefix("plylab-engine-").tempdir()?;
+        let sweeper = Sweeper::new(folder.path())?;
+        let copy = folder.path().join(original.file_name().unwrap_or_default());
+        // Taken first, so that a change during the copy counts as a change after it.
+        let identity = platform::file_identity(&original.metadata()?);
+        fs::copy(&original, &copy)?;
+        let hash = blake3::Hasher::new().update_reader(File::open(&copy)?)?.finalize();
+        Ok(Self {
+            original,
+            identity,
+            hash,
+            copy,
+            neighbours_linked: Once::new(),
+            _folder: folder,
+            _sweeper: sweeper,
+        })
+    }
+
+    pub(crate) fn hash(&self) -> blake3::Hash {
+        self.hash
+    }
+
+    /// Has `start` start the program from a path, and again from the copy if the original turns
+    /// out to have changed before it was up.
+    pub(crate) fn start<T>(&self, start: impl Fn(&Path) -> T) -> T {
+        if self.is_unchanged() {
+            let started = start(&self.original);
+            if self.is_unchanged() {
+                return started;
+            }
+        }
+        self.neighbours_linked.call_once(|| self.link_neighbours());
+        start(&self.copy)
+    }
+
+    fn is_unchanged(&self) -> bool {
+        self.original.metadata().is_ok_and(|now| platform::file_identity(&now) == self.identity)
+    }
+
+    /// Puts the original's neighbours, such as a network file, beside the copy.
+    fn link_neighbours(&self) {
+        let real = self.original.canonicalize().unwrap_or_else(|_| self.original.clone());
+        let entries = real.parent().and_then(|folder| folder.read_dir().ok());
+        for entry in entries.into_iter().flatten().flatten() {
+            // This fails for the program itself, whose place the copy has.
+            let _ = platform::link(&entry.path(), &self.copy.with_file_name(entry.file_name()));
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! A player as the user writes it: `builtin,weights=new.toml` or `stockfish,name=sf,nodes=1000`.
+
+use std::{fmt, path::Path, str::FromStr};
+
+use crate::{Limit, LimitError};
+
+const KEYS: [&str; 14] = [
+    "name",
+    "nodes",
+    "depth",
+    "movetime",
+    "tc",
+    "weights",
+    "level",
+    "levels",
+    "args",
+    "dir",
+    "repo",
+    "build",
+    "bin",
+    "option.NAME",
+];
+
+/// What a level gets in a run that has no limit. Only the one at full strength heeds it.
+const LEVEL_LIMIT: Limit = Limit::Nodes(plylab_engine::levels::FULL_STRENGTH_NODES);
+
+/// Where a player comes from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    Builtin,
+    Program(String),
+    /// A revision, or `worktree`.
+    Git(String),
+}
+
+/// `builtin`, a program or `git=REVISION`, and then `,key=value` settings. A comma that belongs to
+/// a value is written twice.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Spec {
+    text: String,
+    pub(crate) source: Source,
+    pub(crate) limit: Option<Limit>,
+    /// Node and depth limits that hold as well as its limit.
+    pub(crate) caps: Vec<Limit>,
+    /// UCI options, in the order given. `weights=` is the option `Weights`.
+    pub(crate) options: Vec<(String, String)>,
+    /// `level 500`, if `level=` is given.
+    level_name: Option<String>,
+    /// The other settings.
+    settings: Vec<(String, String)>,
+}
+
+/// What is wrong with the text of a [`Spec`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SpecError {
+    /// Nothing comes before the settings.
+    #[error("a player starts with `builtin`, a program or `git=REVISION`")]
+    NoSource,
+    /// A setting has no `=`.
+    #[error("{0:?} is not key=value (write a comma within a value twice)")]
+    NotASetting(String),
+    /// A key, and the nearest right one.
+    #[error("unknown setting {0:?}; did you mean `{1}`? There are {keys}", keys = KEYS.join(", "))]
+    UnknownKey(String, &'static str),
+    /// A key that this kind of player has no use for.
+    #[error("`{0}=` does not apply to {1}")]
+    Misplaced(String, &'static str),
+    /// A setting, or a limit, is there twice.
+    #[error("{0} is given twice")]
+    Repeated(String),
+    /// A name that would not fit on one line of PGN.
+    #[error("a name must not be empty or hold control characters")]
+    Name,
+    /// A limit is malformed.
+    #[error(transparent)]
+    Limit(#[from] LimitError),
+}
+
+impl Spec {
+    /// The player's own limit, which overrides the run's.
+    pub fn limit(&self) -> Option<Limit> {
+        self.limit
+    }
+
+    /// The limit of a player that needs none to be given, as a built-in level does.
+    pub fn default_limit(&self) -> Option<Limit> {
+        (self.source == Source::Builtin && self.level_name.is_some()).then_some(LEVEL_LIMIT)
+    }
+
+    /// The name given by `name=`.
+    pub fn given_name(&self) -> Option<&str> {
+        self.setting("name")
+    }
+
+    /// The given name, or else one made from the source.
+    pub fn name(&self) -> &str {
+        self.given_name().unwrap_or_else(|| match &self.source {
+            Source::Builtin => self.level_name.as_deref().unwrap_or("plylab"),
+            Source::Program(path) => {
+                Path::new(path).file_stem().and_then(|stem| stem.to_str()).unwrap_or(path)
+            }
+            Source::Git(revision) => revision,
+        })
+    }
+
+    /// The same program, which is also told to stop at `cap`, a node or depth limit, if it gets
+    /// there before its own limit.
+    pub fn capped(mut self, cap: Limit) -> Result<Self, SpecError> {
+        if self.source == Source::Builtin || cap.is_timed() {
+            return Err(SpecError::Repeated("a limit".into()));
+        }
+        self.caps.push(cap);
+        Ok(self)
+    }
+
+    /// The same player under another name.
+    #[must_use]
+    pub fn named(&self, name: &str) -> Self {
+        let mut spec = self.clone();
+        spec.settings.retain(|(key, _)| key != "name");
+        spec.settings.push(("name".into(), name.into()));
+        spec
+    }
+
+    pub(crate) fn setting(&self, key: &str) -> Option<&str> {
+        self.settings.iter().find(|(other, _)| other == key).map(|(_, value)| value.as_str())
+    }
+
+    /// The words of `args=`, split as a shell would split them.
+    pub(crate) fn arguments(&self) -> Result<Vec<String>, String> {
+        let text = self.setting("args").unwrap_or_default();
+        // Where a backslash parts a path, it does not also escape.
+        let text = if cfg!(windows) { text.replace('\\', "\\\\") } else { text.to_owned() };
+        shlex::split(&text).ok_or_else(|| format!("args={text} has an unclosed quote"))
+    }
+
+    fn set(&mut self, key: &str, value: &str) -> Result<(), SpecError> {
+        match (key, &self.source) {
+            ("weights", _) => self.options.push(("Weights".into(), value.into())),
+            ("levels", _) => self.options.push(("Levels".into(), value.into())),
+            ("level", _) => {
+                if self.level_name.replace(format!("level {value}")).is_some() {
+                    return Err(SpecError::Repeated("`level=`".into()));
+                }
+                self.options.push(("UCI_LimitStrength".into(), "true".into()));
+                self.options.push(("UCI_Elo".into(), value.into()));
+            }
+            _ if let Some(name) = key.strip_prefix("option.") => {
+                self.options.push((name.into(), value.into()))
+            }
+            _ if Limit::KEYS.contains(&key) => {
+                if self.limit.replace(Limit::parse(key, value)?).is_some() {
+                    return Err(SpecError::Repeated("a limit".into()));
+                }
+            }
+            ("name", _) if value.trim().is_empty() || value.contains(char::is_control) => {
+                return Err(SpecError::Name);
+            }
+            ("args" | "dir" | "repo" | "build" | "bin", Source::Builtin) => {
+                return Err(SpecError::Misplaced(key.into(), "the built-in engine"));
+            }
+            ("repo" | "build" | "bin", Source::Program(_)) => {
+                return Err(SpecError::Misplaced(key.into(), "a program, only to `git=`"));
+            }
+            _ if self.setting(key).is_some() => {
+                return Err(SpecError::Repeated(format!("`{key}=`")));
+            }
+            _ if KEYS.contains(&key) => self.settings.push((key.into(), value.into())),
+            _ => {
+                let nearest =
+                    KEYS.into_iter().min_by_key(|known| strsim::damerau_levenshtein(key, known));
+                return Err(SpecError::UnknownKey(key.into(), nearest.unwrap_or_default()));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Splits at single commas, and turns each doubled one into a comma of the text.
+fn fields(text: &str) -> Vec<String> {
+    let mut fields = vec![String::new()];
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        match fields.last_mut() {
+            Some(field) if c != ',' || chars.next_if_eq(&',').is_some() => field.push(c),
+            _ => fields.push(String::new()),
+        }
+    }
+    fields
+}
+
+impl FromStr for Spec {
+    type Err = SpecError;
+
+    fn from_str(text: &str) -> Result<Self, SpecError> {
+        let mut fields = fields(text).into_iter();
+        let source = match fields.next().unwrap_or_default().as_str() {
+            "" | "git=" => return Err(SpecError::NoSource),
+            "builtin" => Source::Builtin,
+            first if let Some(revision) = first.strip_prefix("git=") => {
+                Source::Git(revision.into())
+            }
+            program => Source::Program(program.into()),
+        };
+        let mut spec = Self {
+            text: text.into(),
+            source,
+            limit: None,
+            caps: Vec::new(),
+            options: Vec::new(),
+            level_name: None,
+            settings: Vec::new(),
+        };
+        for field in fields {
+            let (key, value) =
+                field.split_once('=').ok_or_else(|| SpecError::NotASetting(field.clone()))?;
+            spec.set(key.trim(), value)?;
+        }
+        Ok(spec)
+    }
+}
+
+/// The text that it was read from.
+impl fmt::Display for Spec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn settings_keep_their_order_spaces_and_doubled_commas() {
+        let spec: Spec =
+            "./my,,bot.py,option.Move Overhead=5,args=--a=1,,2 -q,nodes=7,option.Hash=1"
+                .parse()
+                .unwrap();
+        assert_eq!((spec.name(), spec.limit()), ("my,bot", Some(Limit::Nodes(7))));
+        assert_eq!(spec.setting("args"), Some("--a=1,2 -q"));
+        assert_eq!(
+            spec.options,
+            [("Move Overhead".into(), "5".into()), ("Hash".into(), "1".into())]
+        );
+    }
+
+    #[test]
+    fn a_bad_spec_says_what_is_wrong() {
+        for (text, message) in [
+            (",name=a", "starts with `builtin`"),
+            ("builtin,wieghts=a", "did you mean `weights`?"),
+            ("builtin,fast", "\"fast\" is not key=value"),
+            ("builtin,nodes=0", "\"0\" is not a number of nodes"),
+            ("builtin,nodes=1,tc=1", "a limit is given twice"),
+            ("builtin,args=-q", "`args=` does not apply"),
+            ("builtin,name=a\nb", "control characters"),
+        ] {
+            let error = text.parse::<Spec>().unwrap_err().to_string();
+            assert!(error.contains(message), "{error}");
+        }
+    }
+}

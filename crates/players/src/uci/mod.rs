@@ -1,0 +1,178 @@
+//! Any UCI engine, as a process.
+
+mod fuzz;
+mod info;
+mod nodes;
+mod options;
+mod player;
+mod process;
+mod transcript;
+
+use std::{
+    fs::File,
+    io::ErrorKind,
+    num::NonZero,
+    path::{Path, PathBuf},
+    process::Command,
+    sync::{Arc, Condvar, Mutex, PoisonError},
+    thread,
+};
+
+pub use self::fuzz::read_engine_output;
+pub(crate) use self::options::Declared;
+use self::{nodes::NodeWatch, player::UciPlayer, process::Process};
+use crate::{Context, Fault, FaultKind, Limit, Player, Spec, entrant::Factory, program::Program};
+
+const MEGABYTE: u64 = 1 << 20;
+
+/// What a process is taken to need besides its hash table, where that cannot be measured.
+const UNMEASURED_BYTES: u64 = 64 * MEGABYTE;
+
+/// A program with its arguments and options.
+pub(crate) struct Uci {
+    name: String,
+    program: Program,
+    args: Vec<String>,
+    dir: Option<PathBuf>,
+    options: Vec<(String, String)>,
+    caps: Vec<Limit>,
+    context: Context,
+    node_watch: Arc<NodeWatch>,
+    memory: u64,
+    declared: Vec<Declared>,
+    /// The process that was started to check all this, until it becomes the first player.
+    spare: Mutex<Option<UciPlayer>>,
+}
+
+impl Uci {
+    /// Starts the program once, so that a failed handshake or a wrong option shows now.
+    pub(crate) fn new(spec: &Spec, path: PathBuf, context: &Context) -> Result<Self, String> {
+        let args = spec.arguments()?;
+        let shown = path.display().to_string();
+        let program = Program::snapshot(path)
+            .map_err(|cause| format!("cannot copy {shown} to the temporary folder: {cause}"))?;
+        let mut uci = Self {
+            name: spec.name().to_owned(),
+            program,
+            args,
+            dir: spec.setting("dir").map(PathBuf::from),
+            options: spec.options.clone(),
+            caps: spec.caps.clone(),
+            context: context.clone(),
+            node_watch: Arc::default(),
+            memory: 0,
+            declared: Vec::new(),
+            spare: Mutex::new(None),
+        };
+        let first = uci.launch().map_err(|fault| fault.message)?;
+        uci.memory = uci.memory_of(&first);
+        uci.declared.clone_from(&first.options);
+        uci.spare = Mutex::new(Some(first));
+        Ok(uci)
+    }
+
+    fn launch(&self) -> Result<UciPlayer, Fault> {
+        let _turn = StartingTurn::wait();
+        self.program.start(|path| {
+            UciPlayer::start(self.spawn(path)?, &self.options, &self.caps, self.node_watch.clone())
+        })
+    }
+
+    fn spawn(&self, path: &Path) -> Result<Process, Fault> {
+        let mut command = Command::new(path);
+        command.args(&self.args);
+        if let Some(dir) = &self.dir {
+            command.current_dir(dir);
+        }
+        Process::spawn(&mut command, &self.name, &self.context).map_err(|cause| {
+            let is_there = cause.kind() == ErrorKind::NotFound && path.exists();
+            let hint = if is_there { "; is the interpreter on its #! line missing?" } else { "" };
+            Fault::new(FaultKind::Setup, format!("cannot be started: {cause}{hint}"))
+        })
+    }
+
+    /// A value that names a file, such as a net or a script, stands for that file's contents. A log
+    /// is written by the engine, so it stays a name.
+    fn contents(&self, label: &str, value: &str) -> String {
+        let is_log = value.ends_with(".log") || label.to_lowercase().contains("log");
+        let path = self.dir.clone().unwrap_or_default().join(value);
+        let hash =
+            || Some(blake3::Hasher::new().update_reader(File::open(&path).ok()?).ok()?.finalize());
+        let hash = (!is_log && path.is_file()).then(hash).flatten();
+        hash.map_or_else(|| value.to_owned(), |hash| hash.to_string())
+    }
+
+    fn memory_of(&self, player: &UciPlayer) -> u64 {
+        let given = self.options.iter().rev().find(|(name, _)| name.eq_ignore_ascii_case("Hash"));
+        let megabytes = given.map(|(_, value)| value.trim()).or(player.option_default("Hash"));
+        let hash =
+            megabytes.and_then(|text| text.parse::<u32>().ok()).map_or(0, u64::from) * MEGABYTE;
+        match player.resident_memory() {
+            Some(resident) if resident > hash => resident,
+            // The table has not been touched yet.
+            resident => hash + resident.unwrap_or(UNMEASURED_BYTES),
+        }
+    }
+}
+
+impl Factory for Uci {
+    fn start(&self, _: Limit) -> Result<Box<dyn Player>, Fault> {
+        let spare = self.spare.lock().unwrap_or_else(PoisonError::into_inner).take();
+        Ok(Box::new(spare.map_or_else(|| self.launch(), Ok)?))
+    }
+
+    fn fingerprint(&self) -> String {
+        let before = std::iter::once("").chain(self.args.iter().map(String::as_str));
+        let args = before.zip(&self.args).map(|(flag, word)| self.contents(flag, word));
+        let options = self.options.iter().map(|(name, value)| (name, self.contents(name, value)));
+        let (args, options): (Vec<_>, Vec<_>) = (args.collect(), options.collect());
+        let identity =
+            serde_json::json!([self.program.hash().to_string(), args, options, self.caps]);
+        blake3::hash(identity.to_string().as_bytes()).to_hex()[..32].to_owned()
+    }
+
+    fn is_in_process(&self) -> bool {
+        false
+    }
+
+    fn memory(&self, _: Limit) -> u64 {
+        self.memory
+    }
+
+    fn declared_options(&self) -> Vec<Declared> {
+        self.declared.clone()
+    }
+}
+
+/// The right to be one of the few processes that are starting. Hundreds at once would starve each
+/// other past the handshake's limit, and the games in progress too.
+struct StartingTurn;
+
+static STARTING: Mutex<usize> = Mutex::new(0);
+static STARTED: Condvar = Condvar::new();
+
+impl StartingTurn {
+    fn wait() -> Self {
+        let most = thread::available_parallelism().map_or(1, NonZero::get).clamp(2, 8);
+        let starting = STARTING.lock().unwrap_or_else(PoisonError::into_inner);
+        let waited = STARTED.wait_while(starting, |starting| *starting >= most);
+        *waited.unwrap_or_else(PoisonError::into_inner) += 1;
+        Self
+    }
+}
+
+impl Drop for StartingTurn {
+    fn drop(&mut self) {
+        *STARTING.lock().unwrap_or_else(PoisonError::into_inner) -= 1;
+        STARTED.notify_one();
+    }
+}
+
+/// The start of what an engine said, short enough for a message.
+fn excerpt(text: &str) -> String {
+    const MOST_CHARACTERS: usize = 160;
+    match text.char_indices().nth(MOST_CHARACTERS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}

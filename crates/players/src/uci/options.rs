@@ -1,0 +1,155 @@
+//! The options that an engine declares, and whether a value suits one.
+
+use std::ops::RangeInclusive;
+
+/// One `option name … type …` line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Declared {
+    name: String,
+    kind: Kind,
+    default: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Kind {
+    Check,
+    Spin {
+        min: i64,
+        max: i64,
+    },
+    Combo(Vec<String>),
+    Button,
+    /// A string, or a type that UCI does not know.
+    Text,
+}
+
+impl Declared {
+    pub(crate) fn parse(line: &str) -> Option<Self> {
+        let words: Vec<&str> = line.split_whitespace().collect();
+        let ["option", "name", rest @ ..] = &words[..] else { return None };
+        // A name may hold the word "type" too, so the one before a known type is preferred.
+        let types = ["check", "spin", "combo", "button", "string"];
+        let at = rest.windows(2).position(|pair| pair[0] == "type" && types.contains(&pair[1]));
+        let at = at.or_else(|| rest.iter().position(|word| *word == "type"))?;
+        let (name, rest) = rest.split_at(at);
+
+        let is_keyword = |word: &&str| ["default", "min", "max", "var"].contains(word);
+        let fields: Vec<&[&str]> = rest.chunk_by(|_, next| !is_keyword(next)).collect();
+        let values = |key: &'static str| {
+            fields.iter().filter(move |field| field[0] == key).map(|field| field[1..].join(" "))
+        };
+        let bound = |key, widest| values(key).find_map(|text| text.parse().ok()).unwrap_or(widest);
+        let kind = match *rest.get(1)? {
+            "check" => Kind::Check,
+            "spin" => Kind::Spin { min: bound("min", i64::MIN), max: bound("max", i64::MAX) },
+            "combo" => Kind::Combo(values("var").collect()),
+            "button" => Kind::Button,
+            _ => Kind::Text,
+        };
+        Some(Self {
+            name: name.join(" "),
+            kind,
+            default: values("default").next().unwrap_or_default(),
+        })
+    }
+
+    pub(super) fn find<'a>(all: &'a [Self], name: &str) -> Option<&'a Self> {
+        all.iter().find(|option| option.name.eq_ignore_ascii_case(name.trim()))
+    }
+
+    pub(super) fn default(&self) -> &str {
+        &self.default
+    }
+
+    /// A whole-number option's value, which is its default unless one is `given`, and its range.
+    pub(crate) fn spin(
+        all: &[Self],
+        name: &str,
+        given: Option<&str>,
+    ) -> Result<(i64, RangeInclusive<i64>), String> {
+        let option = Self::find(all, name).ok_or_else(|| unknown(all, name))?;
+        match (&option.kind, given.unwrap_or(&option.default).trim().parse()) {
+            (&Kind::Spin { min, max }, Ok(value)) => Ok((value, min..=max)),
+            _ => Err(format!("option {} is not a whole number", option.name)),
+        }
+    }
+
+    /// The line that sets an option, in the engine's own spelling, or why it would not take it.
+    pub(super) fn command(all: &[Self], name: &str, value: &str) -> Result<String, String> {
+        let option = Self::find(all, name).ok_or_else(|| unknown(all, name))?;
+        let name = &option.name;
+        let refuse = |expected: &str| format!("takes {expected} for option {name}, not {value:?}");
+        let among = |choices: &[&str]| {
+            let choice = choices.iter().find(|choice| choice.eq_ignore_ascii_case(value.trim()));
+            choice.map(|&choice| choice.to_owned()).ok_or_else(|| refuse(&choices.join(" or ")))
+        };
+        let value = match &option.kind {
+            Kind::Button => return Ok(format!("setoption name {name}\n")),
+            Kind::Check => among(&["true", "false"])?,
+            Kind::Combo(choices) => among(&choices.iter().map(String::as_str).collect::<Vec<_>>())?,
+            Kind::Spin { min, max } => {
+                let number = value.trim().parse::<i64>().ok().filter(|n| (min..=max).contains(&n));
+                number
+                    .ok_or_else(|| refuse(&format!("a whole number from {min} to {max}")))?
+                    .to_string()
+            }
+            Kind::Text if value.contains(['\n', '\r']) => return Err(refuse("one line of text")),
+            Kind::Text => value.to_owned(),
+        };
+        Ok(format!("setoption name {name} value {value}\n"))
+    }
+}
+
+fn unknown(all: &[Declared], name: &str) -> String {
+    let distance = |option: &&Declared| {
+        strsim::damerau_levenshtein(&option.name.to_lowercase(), &name.to_lowercase())
+    };
+    let advice = match all.iter().min_by_key(distance) {
+        None => "it declares none".to_owned(),
+        Some(near) if 2 * distance(&near) <= name.len() => format!("did you mean {:?}?", near.name),
+        Some(_) => {
+            let names: Vec<&str> = all.iter().map(|option| option.name.as_str()).collect();
+            format!("it has {}", names.join(", "))
+        }
+    };
+    format!("has no option {name:?}; {advice}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_are_checked_against_the_declaration_and_sent_in_its_spelling() {
+        let all = [
+            "option name Move Overhead type spin default 10 min 0 max 5000",
+            "option  name Ponder\ttype check default false",
+            "option name Book type type combo default Best line var Best line var Off",
+            "option name Clear Hash type button",
+            "option name File type string default",
+        ]
+        .map(|line| Declared::parse(line).unwrap());
+        for (name, value, expected) in [
+            ("move overhead", "+5", Ok("setoption name Move Overhead value 5\n")),
+            ("Ponder", "True", Ok("setoption name Ponder value true\n")),
+            ("Book type", "best line", Ok("setoption name Book type value Best line\n")),
+            ("Clear Hash", "", Ok("setoption name Clear Hash\n")),
+            ("Move Overhead", "5001", Err("takes a whole number from 0 to 5000")),
+            ("Book type", "On", Err("takes Best line or Off")),
+            ("File", "a\nquit", Err("takes one line of text")),
+            (
+                "MoveOverhead",
+                "5",
+                Err("has no option \"MoveOverhead\"; did you mean \"Move Overhead\"?"),
+            ),
+        ] {
+            match (Declared::command(&all, name, value), expected) {
+                (Ok(command), Ok(expected)) => assert_eq!(command, expected),
+                (Err(message), Err(expected)) => {
+                    assert!(message.starts_with(expected), "{message}")
+                }
+                (found, _) => panic!("{name}={value}: {found:?}"),
+            }
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! One HTML file from a run folder: no network, no script, and the answer in its first sentence.
+//!
+//! A page reads the folder alone, so a report can be remade at any time and on any machine.
+
+mod error;
+pub mod kit;
+mod pages;
+
+use std::path::{Path, PathBuf};
+
+pub use error::{Error, Result};
+
+use kit::Folder;
+
+/// The name of the report in a run folder.
+pub const REPORT_FILE: &str = "report.html";
+
+/// A report that has been written.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// The HTML file.
+    pub path: PathBuf,
+    /// The sentence that it opens with, as plain text.
+    pub answer: String,
+}
+
+/// Writes the `report.html` of the run in `folder`, replacing any older one.
+pub fn write(folder: &Path) -> Result<Report> {
+    let folder = Folder::open(folder)?;
+    let page = pages::page(&folder)?;
+    let path = folder.path(REPORT_FILE);
+    plylab_store::write_file(&path, page.document(folder.manifest()))?;
+    Ok(Report { path, answer: page.answer.plain_text() })
+}

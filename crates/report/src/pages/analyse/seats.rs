@@ -1,0 +1,167 @@
+//! Queries of `seats.parquet`, which has a row for each player in each game.
+
+use plylab_stats::{Estimate, Mean, wilson};
+use polars::prelude::{DataType, Expr, IntoLazy, LazyFrame, SortMultipleOptions, col, len, lit};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::Result;
+use crate::kit::{Folder, Html, html, number};
+
+/// A figure from fewer games than this is marked.
+pub(super) const FEW_GAMES: u64 = 10;
+pub(super) const FEW_MARK: &str = "*";
+pub(super) const FEW_NOTE: &str = "* Fewer than 10 games: too few to go by.";
+
+/// The columns that are averaged over a game's seats.
+const MEANS: [&str; 10] = [
+    "points",
+    "accuracy",
+    "acpl",
+    "opening_accuracy",
+    "middlegame_accuracy",
+    "endgame_accuracy",
+    "time_over_50_accuracy",
+    "time_25_to_50_accuracy",
+    "time_10_to_25_accuracy",
+    "time_under_10_accuracy",
+];
+
+pub(super) fn few_mark(games: u64) -> &'static str {
+    if games < FEW_GAMES { FEW_MARK } else { "" }
+}
+
+pub(super) struct Seats<'a> {
+    folder: &'a Folder,
+    table: LazyFrame,
+}
+
+/// The seats that share a key, with the mean of one column and their score.
+#[derive(Deserialize)]
+pub(super) struct Group<K> {
+    #[serde(flatten)]
+    pub(super) key: K,
+    pub(super) games: u64,
+    #[serde(flatten)]
+    pub(super) mean: Mean,
+    #[serde(flatten)]
+    pub(super) score: Score,
+    pub(super) blunders: u64,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+pub(super) struct Score {
+    points: f64,
+    /// The games that have a result.
+    pub(super) finished: u64,
+}
+
+impl Score {
+    /// The share of the points in percent. Wilson's interval takes draws for half wins and half
+    /// losses, which makes it a little wide, but it holds when every game was won.
+    pub(super) fn estimate(&self) -> Option<Estimate> {
+        let end = |wins: f64, end: usize| 100.0 * wilson(wins as u64, self.finished).ci95[end];
+        (self.finished > 0).then(|| Estimate {
+            value: 100.0 * self.points / self.finished as f64,
+            ci95: [end(self.points.floor(), 0), end(self.points.ceil(), 1)],
+        })
+    }
+}
+
+/// A mean from 0 to 100. One game could be anywhere in that range.
+pub(super) fn percentage(mean: &Mean) -> Option<Estimate> {
+    let ci95 = mean
+        .estimate()
+        .map_or([0.0, 100.0], |estimate| estimate.ci95.map(|end| end.clamp(0.0, 100.0)));
+    (mean.count() > 0).then(|| Estimate { value: mean.mean(), ci95 })
+}
+
+/// `54 (48–60)`.
+pub(super) fn with_interval(estimate: Option<Estimate>) -> String {
+    estimate.map_or(number::NONE.into(), |Estimate { value, ci95: [low, high] }| {
+        format!("{value:.0} ({low:.0}–{high:.0})")
+    })
+}
+
+/// The same for a table, where the interval goes under the value so that a phone has room.
+pub(super) fn cell(estimate: Option<Estimate>, mark: &str) -> Html {
+    let Some(Estimate { value, ci95 }) = estimate else { return html!("{}", number::NONE) };
+    html!("{}{}<br><small>{}</small>", number::fixed(value, 0), mark, number::interval(ci95, 0))
+}
+
+/// The fields of a [`Mean`].
+fn moments(column: &str) -> [Expr; 3] {
+    let values = || col(column).cast(DataType::Float64);
+    let count = || values().count();
+    [
+        count().alias("count"),
+        values().mean().fill_null(lit(0.0)).alias("mean"),
+        (values().var(0).fill_null(lit(0.0)) * count().cast(DataType::Float64)).alias("squares"),
+    ]
+}
+
+impl<'a> Seats<'a> {
+    pub(super) fn new(folder: &'a Folder) -> Result<Self> {
+        Ok(Self { folder, table: folder.scan("seats")? })
+    }
+
+    /// One row for each judged game, with the mean of its seats. The two players of a game go
+    /// wrong together, so an interval that counted them apart would be too narrow.
+    pub(super) fn by_game(&self) -> Result<Self> {
+        let means = MEANS.map(|column| col(column).mean());
+        let dates = ["year", "month", "day"].map(|column| col(column).first());
+        let blunders = [col("blunders").sum(), col("blunders").mean().alias("blunder_rate")];
+        let judged = self.table.clone().filter(col("moves").gt(lit(0)));
+        let games = judged.group_by_stable([col("game")]);
+        let table = games.agg([&means[..], &dates, &blunders].concat()).collect()?.lazy();
+        Ok(Self { folder: self.folder, table })
+    }
+
+    /// One row of aggregates over all seats.
+    pub(super) fn total<T: DeserializeOwned + Default>(
+        &self,
+        aggregates: impl AsRef<[Expr]>,
+    ) -> Result<T> {
+        Ok(self.folder.rows(self.table.clone().select(aggregates))?.pop().unwrap_or_default())
+    }
+
+    /// The mean of a column over the seats that have a value in it.
+    pub(super) fn mean(&self, column: &str) -> Result<Mean> {
+        self.total(moments(column))
+    }
+
+    /// The `most` largest groups by `keys`, the largest first, with their mean accuracy. Seats with
+    /// a null key are left out.
+    pub(super) fn groups<K: DeserializeOwned>(
+        &self,
+        keys: &[(&str, Expr)],
+        most: u32,
+    ) -> Result<Vec<Group<K>>> {
+        let named: Vec<Expr> = keys.iter().map(|(name, key)| key.clone().alias(*name)).collect();
+        let known = keys
+            .iter()
+            .fold(self.table.clone(), |table, (_, key)| table.filter(key.clone().is_not_null()));
+        let mut aggregates = vec![
+            len().alias("games"),
+            col("points").sum(),
+            col("points").count().alias("finished"),
+            col("blunders").sum(),
+        ];
+        aggregates.extend(moments("accuracy"));
+        let order: Vec<&str> =
+            ["games"].into_iter().chain(keys.iter().map(|(name, _)| *name)).collect();
+        let descending = order.iter().map(|&name| name == "games");
+        let options = SortMultipleOptions::default().with_order_descending_multi(descending);
+        self.folder.rows(known.group_by(named).agg(aggregates).sort(order, options).limit(most))
+    }
+
+    /// The name that the player has in most games, as the games spell it.
+    pub(super) fn commonest_name(&self) -> Result<Option<String>> {
+        Ok(self.groups::<Named>(&[("name", col("player"))], 1)?.pop().map(|group| group.key.name))
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct Named {
+    pub(super) name: String,
+}

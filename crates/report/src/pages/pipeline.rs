@@ -1,0 +1,278 @@
+//! A pipeline's page: one answer drawn from its stages, and then the page of each.
+
+use std::collections::HashMap;
+
+use plylab_stats::Estimate;
+use serde::Deserialize;
+
+use crate::{
+    Result,
+    kit::{Figure, Folder, Html, Intervals, Page, Render, Section, Table, Tone, html, number},
+};
+
+#[derive(Deserialize)]
+struct Summary {
+    title: String,
+    stages: Vec<Stage>,
+    kept: Vec<Kept>,
+    share: Option<Share>,
+}
+
+#[derive(Deserialize)]
+struct Stage {
+    name: String,
+    title: Option<String>,
+    command: String,
+    generation: Option<u32>,
+    folder: String,
+    decides: bool,
+    summary: serde_json::Value,
+}
+
+#[derive(Deserialize)]
+struct Kept {
+    file: String,
+    generation: Option<u32>,
+}
+
+#[derive(Deserialize)]
+struct Share {
+    stage: String,
+    of: String,
+    what: String,
+}
+
+impl Stage {
+    fn heading(&self) -> String {
+        let title = self.title.as_ref().unwrap_or(&self.name);
+        self.generation.map_or_else(|| title.clone(), |n| format!("{title} (generation {n})"))
+    }
+
+    /// A stage that does not repeat belongs to every generation.
+    fn is_in(&self, generation: Option<u32>) -> bool {
+        self.generation.is_none() || self.generation == generation
+    }
+
+    fn field<T: for<'a> Deserialize<'a>>(&self, key: &str) -> Option<T> {
+        T::deserialize(&self.summary[key]).ok()
+    }
+
+    fn gain(&self) -> Option<Estimate> {
+        Some(Estimate { value: self.field("elo")?, ci95: self.field("elo_ci95")? })
+    }
+
+    fn verdict(&self) -> &str {
+        self.summary["verdict"].as_str().unwrap_or(number::NONE)
+    }
+}
+
+impl Summary {
+    fn last(&self, matches: impl Fn(&Stage) -> bool) -> Option<&Stage> {
+        self.stages.iter().rev().find(|stage| matches(stage))
+    }
+
+    /// The tests of all generations, if there are generations.
+    fn generations(&self) -> Vec<&Stage> {
+        self.stages.iter().filter(|stage| stage.decides && stage.generation.is_some()).collect()
+    }
+}
+
+/// The pipeline's answer, as it is put together.
+#[derive(Default)]
+struct Answer {
+    clauses: Vec<Html>,
+    figures: Vec<Figure>,
+    overview: Option<Section>,
+}
+
+pub(super) fn page(folder: &Folder) -> Result<Page> {
+    let summary: Summary = folder.summary()?;
+    let (mut sections, mut warned) = (Vec::new(), Vec::new());
+    let mut last_answer = Html::default();
+    let shown = shown_generation(&summary);
+    for stage in summary.stages.iter().filter(|stage| stage.is_in(shown)) {
+        let run = Folder::open(&folder.path(&stage.folder))?;
+        let mut page = super::page(&run)?;
+        last_answer = page.answer.clone();
+        page.title = stage.heading();
+        if !page.warnings.is_empty() {
+            warned.push(format!("“{}”", page.title));
+        }
+        sections.push(page.into_section(run.manifest()));
+    }
+
+    let mut answer = Answer::default();
+    answer.add_piece_values(&summary, shown);
+    if summary.generations().is_empty() {
+        answer.add_verdict(&summary);
+    } else {
+        answer.add_generations(&summary);
+    }
+    answer.add_share(&summary);
+
+    let mut page = Page::new(&summary.title, answer.sentence().unwrap_or(last_answer));
+    page.figures = answer.figures;
+    page.sections.extend(answer.overview.into_iter().chain(sections));
+    let pointer = format!("There are warnings under {}.", warned.join(" and "));
+    Ok(page.warnings((!warned.is_empty()).then_some(pointer)))
+}
+
+/// Of many generations the page holds one in full: the last that was kept, or else the last.
+fn shown_generation(summary: &Summary) -> Option<u32> {
+    let kept = summary.kept.iter().filter_map(|kept| kept.generation).max();
+    kept.or_else(|| summary.stages.iter().filter_map(|stage| stage.generation).max())
+}
+
+fn elo_text(gain: &Estimate) -> Html {
+    let (value, ends) = (number::signed(gain.value, 0), number::interval(gain.ci95, 0));
+    html!("<strong>{} Elo</strong> ({})", value, ends)
+}
+
+fn elo_figure(label: &str, gain: &Estimate) -> Figure {
+    Figure::new(label, number::signed(gain.value, 0) + " Elo").note(number::interval(gain.ci95, 0))
+}
+
+fn gains_chart<'a>(stages: impl IntoIterator<Item = (String, &'a Stage)>) -> Intervals {
+    let mut chart = Intervals::new("Gain in Elo, with 95% intervals");
+    chart.baseline(0.0);
+    for (label, stage) in stages {
+        if let Some(gain) = stage.gain() {
+            chart.point(&label, gain.value, gain.ci95, number::signed(gain.value, 0));
+        }
+    }
+    chart
+}
+
+fn capitalised(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
+
+impl Answer {
+    fn sentence(&self) -> Option<Html> {
+        let clauses: Vec<_> = self.clauses.iter().map(Html::to_string).collect();
+        (!clauses.is_empty()).then(|| Html::trusted(capitalised(&clauses.join("; ")) + "."))
+    }
+
+    fn add_piece_values(&mut self, summary: &Summary, shown: Option<u32>) -> Option<()> {
+        let fit = summary.last(|stage| stage.command == "tune" && stage.is_in(shown))?;
+        let values: HashMap<String, Estimate> = fit.field("piece_values")?;
+        let pieces = ["knight", "bishop", "rook", "queen"];
+        let found: Option<Vec<_>> = pieces.iter().map(|piece| values.get(*piece)).collect();
+        let found = found?;
+        let worth =
+            |index: usize| html!("<strong>{}</strong>", number::fixed(found[index].value, 2));
+        self.clauses.push(html!(
+            "a knight is worth {} pawns, a bishop {}, a rook {} and a queen {}",
+            worth(0),
+            worth(1),
+            worth(2),
+            worth(3)
+        ));
+        self.figures.extend(pieces.iter().zip(found).map(|(piece, worth)| {
+            Figure::new(capitalised(piece), number::fixed(worth.value, 2))
+                .note(number::interval(worth.ci95, 2))
+        }));
+        Some(())
+    }
+
+    fn add_verdict(&mut self, summary: &Summary) -> Option<()> {
+        let whole = summary.share.as_ref().map(|share| &share.of);
+        let is_test = |stage: &Stage| stage.command == "sprt";
+        let named = summary.last(|stage| is_test(stage) && Some(&stage.name) == whole);
+        let test = named.or_else(|| summary.last(is_test))?;
+        let gain = test.gain()?;
+        let is_tuned = summary.stages.iter().any(|stage| stage.command == "tune");
+        let subject = if is_tuned { "the tuned weights" } else { "the new player" };
+        let (clause, tone) = match test.verdict() {
+            "passed" => {
+                (html!("{} <strong class=good>passed</strong> the SPRT at", subject), Tone::Good)
+            }
+            "failed" => {
+                (html!("{} <strong class=bad>failed</strong> the SPRT at", subject), Tone::Bad)
+            }
+            "undecided" => {
+                (html!("the SPRT of {} is <strong>undecided</strong> at", subject), Tone::Neutral)
+            }
+            _ => {
+                self.clauses
+                    .push(html!("the SPRT of {} is <strong class=bad>invalid</strong>", subject));
+                return None;
+            }
+        };
+        self.clauses.push(html!("{} {}", clause, elo_text(&gain)));
+        let games = number::counted(test.field("games")?, "game");
+        self.figures.push(Figure::new("SPRT", test.verdict()).note(games).tone(tone));
+        self.figures.push(elo_figure("Gain", &gain));
+        Some(())
+    }
+
+    fn add_generations(&mut self, summary: &Summary) {
+        let tests = summary.generations();
+        let passed = tests.iter().filter(|test| test.verdict() == "passed").count();
+        let outcome = match summary.kept.last() {
+            Some(Kept { file, generation }) => {
+                html!("<code>{}</code> is from generation {}", file, generation)
+            }
+            None => html!("nothing was kept"),
+        };
+        self.clauses.push(html!(
+            "new weights passed the SPRT in <strong>{} of {}</strong>, and {}",
+            passed,
+            number::counted(tests.len() as u64, "generation"),
+            outcome
+        ));
+        // A test after the generations measures what they came to together.
+        let is_total = |stage: &&Stage| stage.generation.is_none() && stage.gain().is_some();
+        if let Some(total) = summary.stages.last().filter(is_total) {
+            self.figures.extend(total.gain().map(|gain| elo_figure(&total.heading(), &gain)));
+        }
+
+        let mut table = Table::new(["Generation", "Verdict", "Games", "Elo", "95% interval"]);
+        for test in &tests {
+            let gain = test.gain();
+            table.row([
+                html!("<a href=\"{}/report.html\">{}</a>", test.folder, test.generation),
+                test.verdict().render(),
+                test.field("games").map(number::count).render(),
+                gain.map(|gain| number::signed(gain.value, 1)).render(),
+                gain.map(|gain| number::interval(gain.ci95, 1)).render(),
+            ]);
+        }
+        let labelled = (1..).zip(tests).map(|(n, test)| (format!("Generation {n}"), test));
+        let section = Section::new("Generations").with(gains_chart(labelled)).with(table).note(
+            "Each generation is tested against the best one before it. One generation is shown in \
+             full below; the folder of every stage has a report of its own.",
+        );
+        self.overview = Some(section);
+    }
+
+    fn add_share(&mut self, summary: &Summary) -> Option<()> {
+        let Share { stage, of, what } = summary.share.as_ref()?;
+        let (part, whole) = (summary.last(|s| s.name == *stage)?, summary.last(|s| s.name == *of)?);
+        let (part_gain, whole_gain) = (part.gain()?, whole.gain()?);
+        let mut clause = html!("the gain from {} is {}", what, elo_text(&part_gain));
+        let mut figure = elo_figure(&capitalised(what), &part_gain);
+        if let Some(share) =
+            part_gain.share_of(&whole_gain).filter(|_| whole.verdict() != "invalid")
+        {
+            let [low, high] = share.ci95.map(|end| number::percent(end, 0));
+            let (value, ends) = (number::percent(share.value, 0), format!("{low} to {high}"));
+            clause.push(html!(", or <strong>{}</strong> of the whole ({})", value, ends));
+            self.figures.push(figure);
+            figure = Figure::new("Share of the gain", value).note(ends);
+        }
+        self.clauses.push(clause);
+        self.figures.push(figure);
+
+        let chart = gains_chart([("Everything".to_owned(), whole), (capitalised(what), part)]);
+        let section =
+            self.overview.take().unwrap_or_else(|| Section::new("Where the gain comes from"));
+        self.overview = Some(section.with(chart).note(
+            "All intervals are 95% intervals. The share's is Fieller's, and takes the two matches \
+             as independent. An SPRT stops when it is ahead, so the gain that it shows tends to be a \
+             little high, and the share a little low.",
+        ));
+        Some(())
+    }
+}

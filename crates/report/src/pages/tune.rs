@@ -1,0 +1,147 @@
+//! A fit's page: piece values against a beginner's, the trades they imply, the tables and the loss.
+
+mod data;
+mod pieces;
+mod weights;
+
+use plylab_stats::Estimate;
+use serde::Deserialize;
+
+use crate::{
+    Result,
+    kit::{Figure, Folder, Html, Page, Render, html, number},
+};
+
+/// The pieces that are measured in pawns, with a beginner's value of each.
+const PIECES: [(&str, f64); 4] = [("Knight", 3.0), ("Bishop", 3.0), ("Rook", 5.0), ("Queen", 9.0)];
+
+#[derive(Deserialize)]
+struct Summary {
+    positions: u64,
+    train_loss: f64,
+    validation_loss: Option<f64>,
+    start_train_loss: f64,
+    start_validation_loss: Option<f64>,
+    validation_positions: u64,
+    piece_values: Option<Pieces>,
+    middlegame_values: Option<Pieces>,
+    endgame_values: Option<Pieces>,
+    trades: Vec<Trade>,
+    pawn_elo: Option<Estimate>,
+    rating_lead: Option<Estimate>,
+    mean_phase: f64,
+    clusters: u64,
+    weights_fitted: u64,
+    prior: f64,
+    steps: u64,
+    input: data::Input,
+    bands: Vec<Band>,
+    warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+struct Pieces {
+    pawn: Estimate,
+    knight: Estimate,
+    bishop: Estimate,
+    rook: Estimate,
+    queen: Estimate,
+}
+
+impl Pieces {
+    /// In the order of [`PIECES`].
+    fn measured(&self) -> [Estimate; 4] {
+        [self.knight, self.bishop, self.rook, self.queen]
+    }
+}
+
+#[derive(Deserialize)]
+struct Trade {
+    give: String,
+    get: String,
+    gain: Estimate,
+    beginner_gain: f64,
+}
+
+#[derive(Deserialize)]
+struct Band {
+    pool: String,
+    ratings: [u16; 2],
+    games: u64,
+    pawn_elo: Option<Estimate>,
+    piece_values: Option<Pieces>,
+    trades: Vec<Trade>,
+}
+
+pub(super) fn page(folder: &Folder) -> Result<Page> {
+    let summary: Summary = folder.summary()?;
+    let weights = weights::read(folder)?;
+    let title =
+        if summary.piece_values.is_some() { "What the pieces are worth" } else { "Fitted weights" };
+    let mut page = Page::new(title, answer(&summary)).warnings(&summary.warnings);
+    for ((name, _), worth) in
+        PIECES.iter().zip(summary.piece_values.iter().flat_map(Pieces::measured))
+    {
+        page = page.figure(
+            Figure::new(*name, number::fixed(worth.value, 2)).note(number::interval(worth.ci95, 2)),
+        );
+    }
+    Ok(page
+        .section(pieces::values(&summary))
+        .section(pieces::trades(&summary.trades))
+        .section(pieces::bands(&summary.bands))
+        .section(weights::squares(&weights))
+        .section(weights::others(&weights))
+        .section(data::loss(folder, &summary)?)
+        .section(data::positions(&summary)))
+}
+
+fn answer(summary: &Summary) -> Html {
+    let source = match summary.input.lines_without_game {
+        0 => number::counted(summary.input.games_used, "game"),
+        _ => number::counted(summary.positions, "position"),
+    };
+    if let Some(pieces) = summary.piece_values {
+        let [knight, bishop, rook, queen] =
+            pieces.measured().map(|worth| number::fixed(worth.value, 2));
+        return html!(
+            "In {}, a knight is worth <strong>{}</strong> pawns, a bishop <strong>{}</strong>, a rook \
+             <strong>{}</strong> and a queen <strong>{}</strong>.",
+            source,
+            knight,
+            bishop,
+            rook,
+            queen
+        );
+    }
+    let (kind, (start, end)) = match summary.start_validation_loss.zip(summary.validation_loss) {
+        Some(losses) => ("held-out", losses),
+        None => ("training", (summary.start_train_loss, summary.train_loss)),
+    };
+    html!(
+        "Fitting {} to {} took the {} loss from {} to <strong>{}</strong>.",
+        number::counted(summary.weights_fitted, "weight"),
+        source,
+        kind,
+        number::fixed(start, 5),
+        number::fixed(end, 5)
+    )
+}
+
+/// `3.12 (2.98 to 3.27)`, with the interval in small print.
+fn with_interval(estimate: &Estimate, decimals: usize) -> Html {
+    html!(
+        "{} <small>({})</small>",
+        number::fixed(estimate.value, decimals),
+        number::interval(estimate.ci95, decimals)
+    )
+}
+
+/// The same on two lines, which keeps a table narrow enough for a phone.
+fn stacked(value: impl Render, ci95: [f64; 2], decimals: usize) -> Html {
+    html!("{}<br><small>{}</small>", value, number::interval(ci95, decimals))
+}
+
+fn cell(estimate: &Estimate, decimals: usize) -> Html {
+    stacked(number::fixed(estimate.value, decimals), estimate.ci95, decimals)
+}

@@ -1,0 +1,200 @@
+//! The likelihood, its maximum by Fisher scoring, and the uncertainty of that maximum.
+
+use super::groups::Groups;
+use super::results::{Pairing, Results};
+use super::system::{Block, System};
+use crate::elo;
+use crate::optimise::dot;
+
+/// A wide prior on the advantage, which matters only when nobody has played both colours.
+const ADVANTAGE_PRIOR_ELO: f64 = 250.0;
+const ADVANTAGE_PRIOR: f64 =
+    (elo::PER_LOGIT / ADVANTAGE_PRIOR_ELO) * (elo::PER_LOGIT / ADVANTAGE_PRIOR_ELO);
+
+const MAX_ROUNDS: usize = 300;
+
+/// In log-odds: the longest step taken, and the step that ends the fit.
+const MAX_STEP: f64 = 1.0;
+const SETTLED: f64 = 1e-6;
+
+/// The draw rate between equals stays below this, where the model still allows decisive games.
+const MAX_DRAW_RATE: f64 = 0.99;
+
+/// A pairing's own spread of results counts as much as the model's once it has this many more than one.
+const TRUST_AFTER: f64 = 10.0;
+
+/// One game at given log-odds.
+#[derive(Clone, Copy)]
+struct Game {
+    score: f64,
+    draw: f64,
+    variance: f64,
+    /// The slope of the log-likelihood in the log-odds, per point above the expected score.
+    gain: f64,
+}
+
+impl Game {
+    /// Davidson's rule is that `draw² / (win * loss)` is the same at every gap. With the expected
+    /// score given, that is a quadratic in the chance of a draw.
+    fn new(log_odds: f64, level_draw_rate: f64) -> Self {
+        let score = 1.0 / (1.0 + libm::exp(-log_odds.clamp(-30.0, 30.0)));
+        let slope = score * (1.0 - score);
+        let rate = level_draw_rate;
+        let root = (rate * rate + 4.0 * slope * (1.0 - 2.0 * rate)).sqrt();
+        let draw = 4.0 * slope * rate / (rate + root);
+        let variance = slope - draw / 4.0;
+        Self { score, draw, variance, gain: slope / variance }
+    }
+
+    fn information(&self) -> f64 {
+        self.gain * self.gain * self.variance
+    }
+
+    fn slope_at(&self, half_points: usize) -> f64 {
+        self.gain * (half_points as f64 / 2.0 - self.score)
+    }
+}
+
+struct Edge<'a> {
+    players: [usize; 2],
+    pairing: &'a Pairing,
+    /// By side and half points, with the imagined draws.
+    games: [[f64; 3]; 2],
+}
+
+pub(super) struct Fit<'a> {
+    edges: Vec<Edge<'a>>,
+    /// In log-odds: each player's rating, then the advantage.
+    pub(super) values: Vec<f64>,
+    pub(super) draw_rate: f64,
+}
+
+impl<'a> Fit<'a> {
+    pub(super) fn new(results: &'a Results, groups: &Groups) -> Self {
+        let edges = results.pairings.iter().map(|(&players, pairing)| {
+            let games = pairing.by_side().map(|side| {
+                let [losses, draws, wins] = side.map(|count| count as f64);
+                [losses, draws + groups.imagined_draws(players) * (losses + wins), wins]
+            });
+            Edge { players, pairing, games }
+        });
+        let values = vec![0.0; results.names.len() + 1];
+        let mut fit = Self { edges: edges.collect(), values, draw_rate: 1.0 / 3.0 };
+        let (mut damping, mut last_step) = (1.0, Vec::new());
+        for _ in 0..MAX_ROUNDS {
+            let draw_change = fit.step_draw_rate();
+            let step = fit.information().solve(fit.gradient());
+            let longest = step.iter().fold(0.0, |longest, [x]| x.abs().max(longest));
+            // Scoring uses the expected curvature, which can be too flat: turning back shows it.
+            let turned = dot(&step, &last_step)[0] < 0.0;
+            damping = if turned { damping * 0.7 } else { f64::min(damping * 1.1, 1.0) };
+            let scale = damping * (MAX_STEP / longest).min(1.0);
+            fit.values.iter_mut().zip(&step).for_each(|(value, [x])| *value += scale * x);
+            if longest.max(draw_change) < SETTLED {
+                break;
+            }
+            last_step = step;
+        }
+        fit
+    }
+
+    fn sides(&self, edge: &Edge) -> [Game; 2] {
+        let gap = self.values[edge.players[0]] - self.values[edge.players[1]];
+        let advantage = self.values[self.values.len() - 1];
+        [gap + advantage, gap - advantage].map(|log_odds| Game::new(log_odds, self.draw_rate))
+    }
+
+    fn gradient(&self) -> Vec<[f64; 1]> {
+        let last = self.values.len() - 1;
+        let mut gradient = vec![[0.0]; last + 1];
+        gradient[last][0] = -ADVANTAGE_PRIOR * self.values[last];
+        for edge in &self.edges {
+            let sides = self.sides(edge);
+            let [first, second]: [f64; 2] = [0, 1]
+                .map(|side| (0..3).map(|i| edge.games[side][i] * sides[side].slope_at(i)).sum());
+            gradient[edge.players[0]][0] += first + second;
+            gradient[edge.players[1]][0] -= first + second;
+            gradient[last][0] += first - second;
+        }
+        gradient
+    }
+
+    pub(super) fn information(&self) -> System {
+        let blocks = self.edges.iter().map(|edge| {
+            let sides = self.sides(edge);
+            let each = [0, 1].map(|i| edge.games[i].iter().sum::<f64>() * sides[i].information());
+            Block::from_sides(edge.players, each, 0.0)
+        });
+        System { blocks: blocks.collect(), advantage_prior: ADVANTAGE_PRIOR }
+    }
+
+    /// One scoring step in the log-odds of the draw rate, which is orthogonal to the ratings.
+    /// Half a draw and half a decisive game between equals keep it from 0 and 1.
+    fn step_draw_rate(&mut self) -> f64 {
+        let rate = self.draw_rate;
+        let (mut slope, mut information) = (0.5 - rate, rate * (1.0 - rate));
+        for edge in &self.edges {
+            for (game, [losses, draws, wins]) in self.sides(edge).into_iter().zip(edge.games) {
+                let games = losses + draws + wins;
+                let covariance = game.draw * (0.5 - game.score);
+                let surplus = wins + draws / 2.0 - games * game.score;
+                slope += draws - games * game.draw - covariance / game.variance * surplus;
+                information +=
+                    games * (game.draw * (1.0 - game.draw) - covariance.powi(2) / game.variance);
+            }
+        }
+        let odds =
+            rate / (1.0 - rate) * libm::exp((slope / information).clamp(-MAX_STEP, MAX_STEP));
+        self.draw_rate = (odds / (1.0 + odds)).min(MAX_DRAW_RATE);
+        (self.draw_rate - rate).abs()
+    }
+
+    /// The variance of the gradient, with each pair as one observation: the filling of the
+    /// sandwich estimator (Liang and Zeger, 1986). That alone is too narrow for a pairing with few
+    /// games, so it is blended with what the model and the pairs of the whole event predict.
+    pub(super) fn gradient_variance(&self, fitted: usize) -> System {
+        let pairs: u64 = self.edges.iter().map(|edge| edge.pairing.pentanomial().total()).sum();
+        let games: u64 = self.edges.iter().map(|edge| edge.pairing.games().total()).sum();
+        let observations = (games - pairs) as f64;
+        let inflation = observations / (observations - fitted as f64).max(1.0);
+        let correlation = self.pair_correlation() * trust(pairs as f64 - fitted as f64);
+        let blocks = self.edges.iter().map(|edge| {
+            let sides = self.sides(edge);
+            let pairs = edge.pairing.pentanomial().total() as f64;
+            let own = trust(edge.pairing.games().total() as f64 - pairs - 1.0);
+            let blend =
+                |seen: f64, predicted: f64| own * inflation * seen + (1.0 - own) * predicted;
+            let each = [0, 1].map(|side| {
+                let (game, games) = (sides[side], edge.games[side]);
+                let seen = (0..3).map(|i| games[i] * game.slope_at(i).powi(2)).sum();
+                blend(seen, games.iter().sum::<f64>() * game.information())
+            });
+            let cells = edge.pairing.pair_cells();
+            let seen =
+                cells.map(|(i, j, n)| n as f64 * sides[0].slope_at(i) * sides[1].slope_at(j));
+            let predicted =
+                pairs * correlation * (sides[0].information() * sides[1].information()).sqrt();
+            Block::from_sides(edge.players, each, blend(seen.sum(), predicted))
+        });
+        System { blocks: blocks.collect(), advantage_prior: ADVANTAGE_PRIOR }
+    }
+
+    /// Between the two games of a pair. It is negative when openings favour one colour.
+    fn pair_correlation(&self) -> f64 {
+        let (mut product, mut squares) = (0.0, f64::MIN_POSITIVE);
+        for edge in &self.edges {
+            let sides = self.sides(edge);
+            for (i, j, count) in edge.pairing.pair_cells() {
+                let (first, second) = (sides[0].slope_at(i), sides[1].slope_at(j));
+                product += count as f64 * first * second;
+                squares += count as f64 * (first * first + second * second) / 2.0;
+            }
+        }
+        product / squares
+    }
+}
+
+/// The weight, from 0 to 1, of a spread measured with this many degrees of freedom.
+fn trust(freedom: f64) -> f64 {
+    freedom.max(0.0) / (freedom.max(0.0) + TRUST_AFTER)
+}

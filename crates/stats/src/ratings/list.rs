@@ -1,0 +1,309 @@
+//! The rating list.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::fit::Fit;
+use super::groups::Groups;
+use super::system::System;
+use super::{MAX_PLAYERS, RatingError, Results};
+use crate::elo::PER_LOGIT;
+use crate::optimise::dot;
+use crate::{Estimate, Outcome, Pentanomial, Trinomial, normal_cdf};
+
+/// Players whose intervals are worked out together.
+const LANES: usize = 8;
+
+/// A warning names this many players, and counts the rest.
+const NAMED: usize = 8;
+
+/// A player whose rating is fixed, written `NAME=ELO`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Anchor {
+    /// The player.
+    pub name: String,
+    /// The rating.
+    pub elo: f64,
+}
+
+impl std::str::FromStr for Anchor {
+    type Err = RatingError;
+
+    fn from_str(text: &str) -> Result<Self, RatingError> {
+        let parts = text.rsplit_once('=').and_then(|(name, elo)| {
+            let elo = elo.trim().parse().ok().filter(|elo: &f64| elo.is_finite())?;
+            (!name.trim().is_empty()).then(|| Self { name: name.trim().to_owned(), elo })
+        });
+        parts.ok_or_else(|| RatingError::BadAnchor(text.to_owned()))
+    }
+}
+
+/// Marks a rating that the games leave unlimited. The figure given is the one that a single
+/// further draw would make.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Bound {
+    /// The player, alone or with others, won every game against the rest.
+    AtLeast,
+    /// The player, alone or with others, lost every game against the rest.
+    AtMost,
+    /// The player is tied to the rest only through such players.
+    Loose,
+}
+
+/// One line of the list.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Rating {
+    /// The player.
+    pub name: String,
+    /// The rating. Without the anchor, a group's plain estimates average zero.
+    pub elo: f64,
+    /// Its 95% interval, relative to the anchor or to that average.
+    pub elo_ci95: [f64; 2],
+    /// Set when the rating is a bound and no estimate.
+    pub bound: Option<Bound>,
+    /// From 1. No games connect two groups, so their ratings cannot be compared.
+    pub group: usize,
+    /// The likelihood of superiority over the next player of the group.
+    pub los_next: Option<f64>,
+    /// Games played.
+    pub games: u64,
+    /// Games won.
+    pub wins: u64,
+    /// Games drawn.
+    pub draws: u64,
+    /// Games lost.
+    pub losses: u64,
+    /// The mean score, from 0 to 1.
+    pub score: f64,
+}
+
+/// A cell of the crosstable, from the view of the player who is higher in the list.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Encounter {
+    /// Places in [`RatingList::players`], from 0, the higher player first.
+    pub players: [usize; 2],
+    /// Losses, draws and wins in all their games.
+    pub games: Trinomial,
+    /// Those of the games that came in pairs.
+    pub pentanomial: Pentanomial,
+}
+
+/// Ratings with their intervals. Every figure is finite.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RatingList {
+    /// By group, the anchor's and then the largest first, and within a group from the strongest down.
+    pub players: Vec<Rating>,
+    /// The player whose rating was fixed.
+    pub anchor: Option<Anchor>,
+    /// What moving first is worth, in Elo.
+    pub first_move_advantage: Estimate,
+    /// The share of draws in games with even chances.
+    pub draw_rate: f64,
+    /// Games rated.
+    pub games: u64,
+    /// Pairs among them.
+    pub pairs: u64,
+    /// Every two players who met.
+    pub crosstable: Vec<Encounter>,
+    /// Sentences that name perfect scores and disconnected groups.
+    pub warnings: Vec<String>,
+}
+
+/// The players of one group, strongest first, and those whose mean rating is `origin_elo`.
+struct Group {
+    members: Vec<usize>,
+    origin: Vec<usize>,
+    origin_elo: f64,
+}
+
+/// The sandwich estimator of the fitted values' covariance.
+struct Covariance {
+    information: System,
+    gradient_variance: System,
+    rows: usize,
+}
+
+impl Covariance {
+    /// For each contrast, its variance and that of its difference from the next one.
+    fn variances<const L: usize>(&self, contrasts: Vec<[f64; L]>) -> [[f64; 2]; L] {
+        let own = self.information.solve(contrasts);
+        let to_next: Vec<[f64; L]> =
+            own.iter().map(|row| std::array::from_fn(|l| row[l] - row[(l + 1) % L])).collect();
+        let [own, to_next] = [own, to_next].map(|x| dot(&x, &self.gradient_variance.times(&x)));
+        std::array::from_fn(|l| [own[l].max(0.0), to_next[l].max(f64::MIN_POSITIVE)])
+    }
+
+    /// The same for the rating of each listed player, measured from the origin of the player's group.
+    fn of_players(&self, listed: &[(usize, &Group)]) -> Vec<[f64; 2]> {
+        // Batches overlap by one player, so that every two neighbours share one.
+        let starts = (0..listed.len()).into_par_iter().step_by(LANES - 1);
+        let batches = starts.flat_map_iter(|start| {
+            let mut contrasts = vec![[0.0; LANES]; self.rows];
+            for (lane, &(player, group)) in listed[start..].iter().take(LANES).enumerate() {
+                contrasts[player][lane] = 1.0;
+                let share = 1.0 / group.origin.len() as f64;
+                group.origin.iter().for_each(|&other| contrasts[other][lane] -= share);
+            }
+            self.variances(contrasts).into_iter().take((LANES - 1).min(listed.len() - start))
+        });
+        batches.collect()
+    }
+
+    fn of_advantage(&self) -> f64 {
+        let mut contrast = vec![[0.0]; self.rows];
+        contrast[self.rows - 1] = [1.0];
+        self.variances(contrast)[0][0]
+    }
+}
+
+impl Results {
+    /// Fits the ratings.
+    pub fn rate(&self, anchor: Option<&Anchor>) -> Result<RatingList, RatingError> {
+        let records = self.records();
+        let active: Vec<_> = (0..records.len()).filter(|&p| records[p].total() > 0).collect();
+        match active.len() {
+            0 => return Err(RatingError::NoGames),
+            players if players > MAX_PLAYERS => return Err(RatingError::TooManyPlayers(players)),
+            _ => {}
+        }
+        let fixed = anchor.map(|anchor| {
+            let player = active.iter().find(|&&player| self.names[player] == anchor.name);
+            let unknown = || RatingError::UnknownAnchor(anchor.name.clone());
+            player.map(|&player| (player, anchor.elo)).ok_or_else(unknown)
+        });
+        let fixed = fixed.transpose()?;
+
+        let links = Groups::new(self, fixed.map(|(player, _)| player));
+        let fit = Fit::new(self, &links);
+        let groups = arrange(&active, &links, &fit.values, fixed);
+        let covariance = Covariance {
+            information: fit.information(),
+            gradient_variance: fit.gradient_variance(active.len() - groups.len()),
+            rows: fit.values.len(),
+        };
+        let listed: Vec<_> = groups
+            .iter()
+            .flat_map(|group| group.members.iter().map(move |&p| (p, group)))
+            .collect();
+        let mut variances = covariance.of_players(&listed).into_iter();
+
+        let mut players = Vec::with_capacity(listed.len());
+        for (number, group) in (1..).zip(&groups) {
+            let origin = group.origin.iter().map(|&p| fit.values[p]).sum::<f64>()
+                / group.origin.len() as f64;
+            for ((place, &player), [own, to_next]) in
+                group.members.iter().enumerate().zip(&mut variances)
+            {
+                let (value, record) = (fit.values[player], records[player]);
+                let elo = group.origin_elo + PER_LOGIT * (value - origin);
+                let [losses, draws, wins] = record.cells();
+                let next = group.members.get(place + 1);
+                players.push(Rating {
+                    name: self.names[player].clone(),
+                    elo,
+                    elo_ci95: Estimate::normal(elo, PER_LOGIT * own.sqrt()).ci95,
+                    bound: links.bound[player],
+                    group: number,
+                    los_next: next
+                        .map(|&next| normal_cdf((value - fit.values[next]) / to_next.sqrt())),
+                    games: record.total(),
+                    wins,
+                    draws,
+                    losses,
+                    score: (wins as f64 + Outcome::Draw.score() * draws as f64)
+                        / record.total() as f64,
+                });
+            }
+        }
+        let crosstable = self.crosstable(listed.iter().map(|&(player, _)| player));
+        Ok(RatingList {
+            anchor: anchor.cloned(),
+            first_move_advantage: Estimate::normal(
+                PER_LOGIT * fit.values[records.len()],
+                PER_LOGIT * covariance.of_advantage().sqrt(),
+            ),
+            draw_rate: fit.draw_rate,
+            games: self.games(),
+            pairs: crosstable.iter().map(|cell| cell.pentanomial.total()).sum(),
+            crosstable,
+            warnings: warnings(&players),
+            players,
+        })
+    }
+
+    fn crosstable(&self, listed: impl Iterator<Item = usize>) -> Vec<Encounter> {
+        let mut places = vec![0; self.names.len()];
+        listed.enumerate().for_each(|(place, player)| places[player] = place);
+        let cells = self.pairings.iter().map(|(players, pairing)| {
+            let [a, b] = players.map(|player| places[player]);
+            let (games, pentanomial) = (pairing.games(), pairing.pentanomial());
+            if a < b {
+                Encounter { players: [a, b], games, pentanomial }
+            } else {
+                Encounter {
+                    players: [b, a],
+                    games: games.reversed(),
+                    pentanomial: pentanomial.reversed(),
+                }
+            }
+        });
+        let mut cells: Vec<_> = cells.collect();
+        cells.sort_by_key(|cell| cell.players);
+        cells
+    }
+}
+
+fn arrange(
+    active: &[usize],
+    links: &Groups,
+    values: &[f64],
+    anchor: Option<(usize, f64)>,
+) -> Vec<Group> {
+    let mut members = BTreeMap::<usize, Vec<usize>>::new();
+    active.iter().for_each(|&player| members.entry(links.group[player]).or_default().push(player));
+    let mut members: Vec<_> = members.into_values().collect();
+    let anchor_in = |members: &[usize]| anchor.filter(|(player, _)| members.contains(player));
+    members.sort_by_cached_key(|members| {
+        std::cmp::Reverse((anchor_in(members).is_some(), members.len()))
+    });
+    let groups = members.into_iter().map(|mut members| {
+        members.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
+        let (origin, origin_elo) = match anchor_in(&members) {
+            Some((player, elo)) => (vec![player], elo),
+            None => (members.iter().copied().filter(|&p| links.bound[p].is_none()).collect(), 0.0),
+        };
+        Group { members, origin, origin_elo }
+    });
+    groups.collect()
+}
+
+fn warnings(players: &[Rating]) -> Vec<String> {
+    let names = |keep: &dyn Fn(&Rating) -> bool| {
+        let all: Vec<_> = players.iter().filter(|p| keep(p)).map(|p| p.name.as_str()).collect();
+        match all.len() {
+            0 => None,
+            1..=NAMED => Some(all.join(", ")),
+            count => Some(format!("{} and {} more", all[..NAMED].join(", "), count - NAMED)),
+        }
+    };
+    let bounds = [
+        (Bound::AtLeast, "won every game against the rest, so the rating is a lower bound"),
+        (Bound::AtMost, "lost every game against the rest, so the rating is an upper bound"),
+        (Bound::Loose, "tied to the rest only through perfect scores, so the rating is a guess"),
+    ];
+    let bounded = bounds.into_iter().filter_map(|(bound, meaning)| {
+        names(&|player| player.bound == Some(bound)).map(|names| format!("{names}: {meaning}"))
+    });
+    let apart = names(&|player| player.group > 1).map(|names| {
+        format!(
+            "{names}: no games connect them to group 1, and ratings compare only within a group"
+        )
+    });
+    bounded.chain(apart).collect()
+}

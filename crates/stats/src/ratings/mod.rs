@@ -1,0 +1,49 @@
+//! Ratings of any number of players, by maximum likelihood.
+//!
+//! A player's expected score is the logistic function of the rating gap plus the first mover's
+//! advantage, so ratings are on the scale of a match's Elo. That score is split into wins, draws
+//! and losses by Davidson's rule (1970), with one fitted draw rate.
+//!
+//! ```
+//! use plylab_stats::Outcome::{Draw, Loss, Win};
+//! use plylab_stats::ratings::{Anchor, Results};
+//!
+//! let mut results = Results::default();
+//! let (new, old) = (results.player("new"), results.player("old"));
+//! results.add_pair(new, old, [Win, Draw]);
+//! results.add_game(old, new, Loss);
+//! let list = results.rate(Some(&"old=2800".parse::<Anchor>()?))?;
+//! assert_eq!(list.players[0].name, "new");
+//! assert_eq!(list.players[1].elo, 2800.0);
+//! # Ok::<(), plylab_stats::ratings::RatingError>(())
+//! ```
+
+mod fit;
+mod groups;
+mod list;
+mod results;
+mod system;
+
+pub use list::{Anchor, Bound, Encounter, Rating, RatingList};
+pub use results::{PlayerId, Results};
+
+/// Intervals take time in proportion to players times pairings, which sets this limit.
+pub const MAX_PLAYERS: usize = 10_000;
+
+/// Why there is no rating list.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RatingError {
+    /// There is nothing to rate.
+    #[error("there are no finished games between two different players")]
+    NoGames,
+    /// The anchor is not written `NAME=ELO`.
+    #[error("bad anchor `{0}`: expected NAME=ELO, such as sf=2800")]
+    BadAnchor(String),
+    /// The anchor played no game.
+    #[error("the anchor `{0}` played none of these games")]
+    UnknownAnchor(String),
+    /// There are more than [`MAX_PLAYERS`] players.
+    #[error("{0} players are more than the {MAX_PLAYERS} that can be rated at once")]
+    TooManyPlayers(usize),
+}

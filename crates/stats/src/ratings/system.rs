@@ -1,0 +1,81 @@
+//! Sparse symmetric matrices over the ratings and the first mover's advantage.
+
+use crate::optimise::{Operator, add_scaled, conjugate_gradients};
+
+/// Moving a whole group's ratings changes nothing; this keeps the matrix invertible all the same.
+const RIDGE: f64 = 1e-9;
+
+/// A solve ends when the residual has shrunk by this factor.
+const TOLERANCE: f64 = 1e-5;
+const MAX_STEPS: usize = 2_000;
+
+/// One pairing's part of a matrix, in terms of its rating gap and the advantage.
+#[derive(Clone, Copy)]
+pub(super) struct Block {
+    players: [u32; 2],
+    gap: f64,
+    mixed: f64,
+    advantage: f64,
+}
+
+impl Block {
+    /// From a matrix over the log-odds of side 0 (gap plus advantage) and side 1 (gap minus it).
+    pub(super) fn from_sides(players: [usize; 2], [first, second]: [f64; 2], both: f64) -> Self {
+        Self {
+            players: players.map(|player| player as u32),
+            gap: first + second + 2.0 * both,
+            mixed: first - second,
+            advantage: first + second - 2.0 * both,
+        }
+    }
+}
+
+/// A matrix with a row for each player, and a last one for the advantage.
+pub(super) struct System {
+    pub(super) blocks: Vec<Block>,
+    pub(super) advantage_prior: f64,
+}
+
+impl System {
+    pub(super) fn times<const L: usize>(&self, vector: &[[f64; L]]) -> Vec<[f64; L]> {
+        let last = vector.len() - 1;
+        let advantage = vector[last];
+        let mut product: Vec<_> = vector.iter().map(|row| row.map(|x| RIDGE * x)).collect();
+        let mut last_row = advantage.map(|x| self.advantage_prior * x);
+        for block in &self.blocks {
+            let [a, b] = block.players.map(|player| player as usize);
+            let gap: [f64; L] = std::array::from_fn(|l| vector[a][l] - vector[b][l]);
+            let pull: [f64; L] =
+                std::array::from_fn(|l| block.gap * gap[l] + block.mixed * advantage[l]);
+            add_scaled(&mut product[a], &[1.0; L], &pull);
+            add_scaled(&mut product[b], &[-1.0; L], &pull);
+            add_scaled(&mut last_row, &[block.mixed; L], &gap);
+            add_scaled(&mut last_row, &[block.advantage; L], &advantage);
+        }
+        product[last] = last_row;
+        product
+    }
+
+    pub(super) fn solve<const L: usize>(&self, vectors: Vec<[f64; L]>) -> Vec<[f64; L]> {
+        let mut diagonal = vec![RIDGE; vectors.len()];
+        let last = diagonal.len() - 1;
+        diagonal[last] = self.advantage_prior;
+        for block in &self.blocks {
+            block.players.iter().for_each(|&player| diagonal[player as usize] += block.gap);
+            diagonal[last] += block.advantage;
+        }
+        conjugate_gradients(&WithDiagonal(self, diagonal), vectors, TOLERANCE, MAX_STEPS).0
+    }
+}
+
+struct WithDiagonal<'a>(&'a System, Vec<f64>);
+
+impl<const L: usize> Operator<L> for WithDiagonal<'_> {
+    fn times(&self, vectors: &[[f64; L]]) -> Vec<[f64; L]> {
+        self.0.times(vectors)
+    }
+
+    fn precondition(&self, vectors: &mut [[f64; L]]) {
+        vectors.iter_mut().zip(&self.1).for_each(|(row, entry)| *row = row.map(|x| x / entry));
+    }
+}

@@ -1,0 +1,78 @@
+//! A test in progress.
+
+use super::{Sprt, Verdict};
+use crate::{Counts, Outcome};
+
+/// A test that is fed results in the order they started (see [`InOrder`](crate::InOrder)), and
+/// takes no more once it has a verdict. `SequentialTest<3>` takes single games instead of pairs.
+///
+/// ```
+/// use plylab_stats::{Model, Outcome, SequentialTest, Sprt, Verdict};
+///
+/// let mut test: SequentialTest = SequentialTest::new(Sprt::new(Model::Normalized, 0.0, 20.0, 0.05, 0.05)?);
+/// while test.push([Outcome::Win, Outcome::Draw]) == Verdict::Undecided {}
+/// assert_eq!(test.verdict(), Verdict::Passed);
+/// # Ok::<(), plylab_stats::SprtError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct SequentialTest<const N: usize = 5> {
+    sprt: Sprt,
+    counts: Counts<N>,
+    llr: f64,
+    verdict: Verdict,
+}
+
+impl SequentialTest<5> {
+    /// Counts the tested player's results in the next pair, unless the test is already decided.
+    pub fn push(&mut self, pair: [Outcome; 2]) -> Verdict {
+        self.update(|counts| counts.add(pair))
+    }
+}
+
+impl SequentialTest<3> {
+    /// Counts the tested player's result in the next game, unless the test is already decided.
+    pub fn push_game(&mut self, outcome: Outcome) -> Verdict {
+        self.update(|counts| counts.add(outcome))
+    }
+}
+
+impl<const N: usize> SequentialTest<N> {
+    /// A test with no games yet.
+    pub fn new(sprt: Sprt) -> Self {
+        Self { sprt, counts: Counts::default(), llr: 0.0, verdict: Verdict::Undecided }
+    }
+
+    fn update(&mut self, count: impl FnOnce(&mut Counts<N>)) -> Verdict {
+        if self.verdict == Verdict::Undecided {
+            count(&mut self.counts);
+            self.llr = self.sprt.llr(&self.counts);
+            self.verdict = self.sprt.verdict(self.llr);
+        }
+        self.verdict
+    }
+
+    /// The hypotheses.
+    pub fn sprt(&self) -> &Sprt {
+        &self.sprt
+    }
+
+    /// The results up to and including the deciding one.
+    pub fn counts(&self) -> &Counts<N> {
+        &self.counts
+    }
+
+    /// The log-likelihood ratio of those results.
+    pub fn llr(&self) -> f64 {
+        self.llr
+    }
+
+    /// Where the test stands.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    /// See [`Sprt::games_left`].
+    pub fn games_left(&self) -> f64 {
+        self.sprt.games_left(&self.counts)
+    }
+}

@@ -1,0 +1,6 @@
+//! The statistics against reference figures and seeded simulations.
+//! `--nocapture` shows the rates that the simulations measure.
+
+mod error_rates;
+mod ratings;
+mod sprt;

@@ -1,0 +1,87 @@
+//! Files that appear whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::{Error, Result};
+
+/// Ends the name of a file that is still being written.
+pub(crate) const PARTIAL_SUFFIX: &str = ".partial";
+
+const BUFFER_BYTES: usize = 1 << 16;
+
+/// A buffered file that takes its name only on [`commit`](Self::commit).
+///
+/// Until then an older file of that name stays as it is. Dropping it discards what was written.
+#[derive(Debug)]
+pub struct AtomicFile {
+    // Declared first so that it closes before the partial file is removed, as Windows needs.
+    writer: BufWriter<File>,
+    partial: Partial,
+    path: PathBuf,
+}
+
+#[derive(Debug)]
+struct Partial(PathBuf);
+
+impl Drop for Partial {
+    fn drop(&mut self) {
+        // After a commit there is nothing left to remove.
+        let _ = fs::remove_file(&self.0);
+    }
+}
+
+impl AtomicFile {
+    /// Starts the file that will become `path`.
+    pub fn create(path: impl Into<PathBuf>) -> Result<Self> {
+        let path = path.into();
+        let mut partial = path.clone().into_os_string();
+        partial.push(PARTIAL_SUFFIX);
+        let file = File::create(&partial).map_err(Error::writing(&path))?;
+        Ok(Self {
+            writer: BufWriter::with_capacity(BUFFER_BYTES, file),
+            partial: Partial(partial.into()),
+            path,
+        })
+    }
+
+    /// Turns a failure of one of the [`Write`] methods into an error that names the file.
+    pub fn error(&self, cause: io::Error) -> Error {
+        Error::writing(&self.path)(cause)
+    }
+
+    /// Sends the contents to the disk and gives the file its name.
+    pub fn commit(self) -> Result<()> {
+        let file = self.writer.into_inner().map_err(Error::writing(&self.path))?;
+        file.sync_data().map_err(Error::writing(&self.path))?;
+        drop(file);
+        fs::rename(&self.partial.0, &self.path).map_err(Error::writing(&self.path))
+    }
+}
+
+impl Write for AtomicFile {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}
+
+/// Replaces the file at `path` with `contents` in one step.
+pub fn write_file(path: impl Into<PathBuf>, contents: impl AsRef<[u8]>) -> Result<()> {
+    let mut file = AtomicFile::create(path)?;
+    file.write_all(contents.as_ref()).map_err(|cause| file.error(cause))?;
+    file.commit()
+}
+
+/// Replaces the file at `path` with `value` as JSON, in one step.
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    let text = serde_json::to_string_pretty(value).map_err(Error::Encode)?;
+    write_file(path, text + "\n")
+}

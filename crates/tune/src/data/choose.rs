@@ -1,0 +1,231 @@
+//! Which positions the fit gets.
+
+use plylab_rules::{Color, Move, Position};
+use plylab_stats::Rng;
+use serde::Serialize;
+
+use super::games::{Identity, MAX_SCORE, Record};
+use super::labelled::{self, Label, LineError};
+use super::quiet;
+use crate::{Keep, Settings};
+
+/// How many positions each rule removed. One that breaks several counts under the first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Removed {
+    /// From a game with no result.
+    pub unfinished: u64,
+    /// From a game lost on time, by a crash or by leaving.
+    pub forfeit: u64,
+    /// In the opening book.
+    pub book: u64,
+    /// With the side to move in check.
+    pub check: u64,
+    /// Where a capture or promotion was played, or wins material.
+    pub capture: u64,
+    /// Whose captures end in mate, or do not end.
+    pub unresolved: u64,
+    /// Past the cap for one game.
+    pub cap: u64,
+}
+
+impl std::ops::AddAssign for Removed {
+    fn add_assign(&mut self, other: Self) {
+        self.unfinished += other.unfinished;
+        self.forfeit += other.forfeit;
+        self.book += other.book;
+        self.check += other.check;
+        self.capture += other.capture;
+        self.unresolved += other.unresolved;
+        self.cap += other.cap;
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Chosen {
+    pub(crate) position: Position,
+    pub(super) result: f32,
+    pub(super) score: Option<f32>,
+    pub(super) rating_gap: Option<i32>,
+}
+
+/// Where some consecutive positions came from.
+pub(super) enum Origin {
+    Game(Identity),
+    /// Lines that name no game.
+    Lines {
+        is_held_out: bool,
+    },
+}
+
+/// The positions chosen from one batch of input.
+pub(super) struct Choice<'a> {
+    settings: &'a Settings,
+    pub(super) positions: Vec<Chosen>,
+    /// Each with its number of positions.
+    pub(super) runs: Vec<(Origin, usize)>,
+    pub(super) removed: Removed,
+    /// The positions as EPD, if they are to be exported.
+    pub(super) export: String,
+}
+
+impl<'a> Choice<'a> {
+    pub(super) fn new(settings: &'a Settings, most: usize) -> Self {
+        let positions = Vec::with_capacity(most);
+        Self {
+            settings,
+            positions,
+            runs: Vec::new(),
+            removed: Removed::default(),
+            export: String::new(),
+        }
+    }
+
+    /// `number` is the game's place in all the input, from 1.
+    #[inline(always)]
+    pub(super) fn add_game(&mut self, game: Record, number: u64) {
+        let plies = game.moves.len() as u64;
+        let Some(result) = game.result else { return self.removed.unfinished += plies };
+        if game.is_forfeit && !self.settings.keep.contains(&Keep::Forfeits) {
+            return self.removed.forfeit += plies;
+        }
+        let played = 2 * (usize::from(game.start.fullmove_number()) - 1)
+            + usize::from(game.start.turn() == Color::Black);
+        let book =
+            usize::from(self.settings.skip_plies).saturating_sub(played).max(game.book_plies);
+        let book = if self.settings.keep.contains(&Keep::Book) { 0 } else { book };
+
+        let (first, mut position) = (self.positions.len(), game.start);
+        for (ply, &mv) in game.moves.iter().enumerate() {
+            if ply < book {
+                self.removed.book += 1;
+            } else if let Some(position) = self.quiet(&position, Some(mv)) {
+                let score = game.scores.get(ply).copied().flatten().map(limit_score);
+                self.positions.push(Chosen {
+                    position,
+                    result,
+                    score,
+                    rating_gap: game.rating_gap,
+                });
+            }
+            position.play(mv);
+        }
+        self.cap(first, game.identity.hash);
+        if self.settings.export_positions {
+            let game = Some(number.to_string());
+            for &Chosen { position, result, score, .. } in &self.positions[first..] {
+                labelled::write(
+                    &mut self.export,
+                    &position,
+                    &Label { result, score, game: game.as_deref() },
+                );
+            }
+        }
+        if self.positions.len() > first {
+            self.runs.push((Origin::Game(game.identity), self.positions.len() - first));
+        }
+    }
+
+    /// Keeps an even spread of one game's positions, from a seeded start.
+    fn cap(&mut self, first: usize, game: u64) {
+        let count = self.positions.len() - first;
+        let Some(cap) =
+            self.settings.max_per_game.map(|cap| cap.get() as usize).filter(|&cap| cap < count)
+        else {
+            return;
+        };
+        let shift = Rng::stream(self.settings.seed, game).index(count);
+        for kept in 0..cap {
+            self.positions[first + kept] = self.positions[first + (kept * count + shift) / cap];
+        }
+        self.positions.truncate(first + cap);
+        self.removed.cap += (count - cap) as u64;
+    }
+
+    /// The position to use in place of this one, if the rules on checks and captures leave any.
+    #[inline(always)]
+    fn quiet(&mut self, position: &Position, played: Option<Move>) -> Option<Position> {
+        let keep = &self.settings.keep;
+        if position.is_check() && !keep.contains(&Keep::Checks) {
+            self.removed.check += 1;
+            return None;
+        }
+        if self.settings.resolve {
+            let leaf = quiet::resolve(position);
+            self.removed.unresolved += u64::from(leaf.is_none());
+            return leaf;
+        }
+        if !keep.contains(&Keep::Captures)
+            && (played.is_some_and(|mv| position.is_noisy(mv))
+                || quiet::has_winning_capture(position))
+        {
+            self.removed.capture += 1;
+            return None;
+        }
+        Some(*position)
+    }
+
+    /// Takes labelled lines, and gives the errors by line, from 0. `file` tells the games of one
+    /// input from those of another.
+    #[inline(always)]
+    pub(super) fn add_lines(&mut self, text: &str, file: u64) -> Vec<(usize, LineError)> {
+        let (mut errors, mut alone) = (Vec::new(), [Vec::new(), Vec::new()]);
+        let mut last_game = None;
+        let mut start = 0;
+        for (number, end) in
+            memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).enumerate()
+        {
+            let line = text[std::mem::replace(&mut start, end + 1)..end].trim();
+            if line.is_empty() || line.starts_with('#') {
+                continue;
+            }
+            let parsed = labelled::parse(line).map_err(|error| errors.push((number, error)));
+            let Ok((position, label)) = parsed else { continue };
+            let is_judged = self.settings.quiet_lines || self.settings.resolve;
+            let Some(position) =
+                (if is_judged { self.quiet(&position, None) } else { Some(position) })
+            else {
+                continue;
+            };
+            if self.settings.export_positions {
+                labelled::write(&mut self.export, &position, &label);
+            }
+            let chosen = Chosen {
+                position,
+                result: label.result,
+                score: label.score.map(limit_score),
+                rating_gap: None,
+            };
+            let Some(game) = label.game else {
+                // By the position, so that its copies are all on one side.
+                let is_held_out = Rng::stream(self.settings.seed, position.key())
+                    .chance(self.settings.validation);
+                alone[usize::from(is_held_out)].push(chosen);
+                continue;
+            };
+            self.positions.push(chosen);
+            match self.runs.last_mut() {
+                Some((_, count)) if last_game == Some(game) => *count += 1,
+                _ => {
+                    let hash = game
+                        .bytes()
+                        .fold(Rng::mix(file + 1), |hash, byte| Rng::mix(hash ^ u64::from(byte)));
+                    self.runs.push((
+                        Origin::Game(Identity { hash, is_whole: false, pair: None, pool: None }),
+                        1,
+                    ));
+                }
+            }
+            last_game = Some(game);
+        }
+        for (is_held_out, mut positions) in [false, true].into_iter().zip(alone) {
+            self.runs.push((Origin::Lines { is_held_out }, positions.len()));
+            self.positions.append(&mut positions);
+        }
+        errors
+    }
+}
+
+fn limit_score(score: f32) -> f32 {
+    score.clamp(-MAX_SCORE, MAX_SCORE)
+}

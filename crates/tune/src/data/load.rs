@@ -1,0 +1,274 @@
+//! Reading the inputs. Batches are cut by their content alone, worked on in parallel, and joined in order.
+
+use std::io::{BufRead, Read, Write};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use plylab_pgn::{Counts, Filter, Reader, Text};
+use plylab_rules::cpu;
+use plylab_store::AtomicFile;
+use rayon::prelude::*;
+
+use super::choose::{Choice, Origin, Removed};
+use super::games::Record;
+use super::labelled::LineError;
+use super::pack::{Packing, Usage};
+use super::{Dataset, labelled};
+use crate::evaluation::{Evaluation, Layout};
+use crate::fit::{Block, Span};
+use crate::{Error, Event, Settings, Watch};
+
+/// Batches for each thread that are held before they are worked on.
+const BATCHES_PER_THREAD: usize = 4;
+
+const MAX_LINE_BYTES: u64 = 1 << 16;
+const USUAL_LINE_BYTES: usize = 80;
+
+/// Bad lines past this many are only counted.
+const MAX_LINE_WARNINGS: u64 = 100;
+
+/// Lines looked at to tell labelled positions from PGN.
+const SNIFFED_LINES: usize = 20;
+
+enum Batch {
+    /// With the place of the first in all the input, from 1.
+    Games(Vec<Record>, u64),
+    Lines {
+        text: String,
+        name: String,
+        file: u64,
+        first_line: u64,
+    },
+}
+
+struct Packed {
+    block: Block,
+    runs: Vec<(Origin, Span)>,
+    scores: Vec<Option<f32>>,
+    usage: Usage,
+    removed: Removed,
+    with_gap: usize,
+    export: String,
+    /// Each line's place, and its fault.
+    bad_lines: Vec<(String, LineError)>,
+}
+
+pub(crate) struct Loader<'a> {
+    pub(crate) settings: &'a Settings,
+    pub(crate) evaluation: &'a Evaluation,
+    pub(crate) layout: &'a Layout,
+    pub(crate) watch: &'a Watch<'a>,
+}
+
+struct Progress {
+    waiting: Vec<Batch>,
+    games: u64,
+    data: Dataset,
+    export: Option<AtomicFile>,
+}
+
+impl Loader<'_> {
+    pub(crate) fn load(
+        &self,
+        inputs: &[PathBuf],
+        export: Option<AtomicFile>,
+    ) -> Result<Dataset, Error> {
+        let data = Dataset::new(self.evaluation.start.len());
+        let mut progress = Progress { waiting: Vec::new(), games: 0, data, export };
+        // PGN files share a reader, so that its filters see them as one input.
+        let mut pgn_files = Vec::new();
+        for (file, path) in (0..).zip(inputs) {
+            let mut text = Text::open(path)?;
+            if holds_lines(&mut text)? {
+                self.read_lines(text, file, &mut progress)?;
+            } else if path != Path::new("-") && path.is_file() {
+                pgn_files.push(path);
+            } else {
+                self.read_games(Reader::from_text(text), &mut progress)?;
+            }
+        }
+        if !pgn_files.is_empty() {
+            self.read_games(Reader::new(pgn_files), &mut progress)?;
+        }
+        self.work(&mut progress)?;
+        progress.export.map(AtomicFile::commit).transpose()?;
+        Ok(progress.data)
+    }
+
+    fn read_games(&self, reader: Reader, progress: &mut Progress) -> Result<(), Error> {
+        let (mut games, mut plies, mut failure) = (Vec::new(), 0, Ok(()));
+        let flush = |games: Vec<Record>, progress: &mut Progress| {
+            let first = progress.games + 1;
+            progress.games += games.len() as u64;
+            self.queue(Batch::Games(games, first), progress)
+        };
+        let reader = reader.filter(self.settings.filter.clone()).strict(self.settings.strict);
+        let Counts { read, skipped, filtered, unknown_players, .. } =
+            reader.stop(self.watch.stop).read(
+                |game| Record::new(game, self.settings),
+                |record| {
+                    plies += record.moves.len() + 1;
+                    games.push(record);
+                    if plies >= self.evaluation.batch_size() {
+                        (failure, plies) = (flush(std::mem::take(&mut games), progress), 0);
+                    }
+                    if failure.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+                },
+                |problem| self.watch.warn(problem),
+            )?;
+        failure?;
+        unknown_players.iter().for_each(|player| self.watch.warn(player));
+        let input = &mut progress.data.input;
+        input.games_read += read;
+        input.games_unreadable += skipped;
+        input.games_filtered += filtered;
+        flush(games, progress)
+    }
+
+    fn read_lines(&self, mut input: Text, file: u64, progress: &mut Progress) -> Result<(), Error> {
+        let name = input.name().to_owned();
+        if self.settings.filter != Filter::default() || self.settings.max_per_game.is_some() {
+            self.watch.warn(format_args!(
+                "{name} holds labelled lines, to which filters and --max-per-game do not apply"
+            ));
+        }
+        let size = self.evaluation.batch_size() * USUAL_LINE_BYTES;
+        let mut first_line = 1;
+        loop {
+            let mut bytes = Vec::with_capacity(size + USUAL_LINE_BYTES);
+            let unreadable = |cause| Error::Read { file: name.clone(), cause };
+            input.by_ref().take(size as u64).read_to_end(&mut bytes).map_err(unreadable)?;
+            let tail = input
+                .by_ref()
+                .take(MAX_LINE_BYTES)
+                .read_until(b'\n', &mut bytes)
+                .map_err(unreadable)?;
+            let lines = memchr::memchr_iter(b'\n', &bytes).count() as u64;
+            if tail as u64 == MAX_LINE_BYTES {
+                let line = first_line + lines;
+                return Err(Error::BadLine(format!(
+                    "{name}:{line}: the line is longer than {MAX_LINE_BYTES} bytes"
+                )));
+            }
+            if bytes.is_empty() {
+                return Ok(());
+            }
+            let text = String::from_utf8(bytes)
+                .map_err(|cause| unreadable(std::io::Error::other(cause)))?;
+            self.queue(Batch::Lines { text, name: name.clone(), file, first_line }, progress)?;
+            first_line += lines;
+        }
+    }
+
+    fn queue(&self, batch: Batch, progress: &mut Progress) -> Result<(), Error> {
+        progress.waiting.push(batch);
+        let is_full = progress.waiting.len() >= BATCHES_PER_THREAD * rayon::current_num_threads();
+        if is_full { self.work(progress) } else { Ok(()) }
+    }
+
+    fn work(&self, progress: &mut Progress) -> Result<(), Error> {
+        let packed: Vec<_> = progress.waiting.par_drain(..).map(|batch| self.pack(batch)).collect();
+        self.watch.check()?;
+        packed.into_iter().try_for_each(|packed| self.join(packed?, progress))?;
+        (self.watch.tell)(Event::Read { positions: progress.data.input.positions });
+        Ok(())
+    }
+
+    fn pack(&self, batch: Batch) -> Result<Packed, Error> {
+        let mut choice = Choice::new(self.settings, 2 * self.evaluation.batch_size());
+        let mut bad_lines = Vec::new();
+        cpu::fastest(
+            #[inline(always)]
+            || match batch {
+                Batch::Games(games, first) => {
+                    for (number, game) in (first..).zip(games) {
+                        choice.add_game(game, number);
+                    }
+                }
+                Batch::Lines { text, name, file, first_line } => {
+                    for (line, error) in choice.add_lines(&text, file) {
+                        bad_lines.push((format!("{name}:{}", first_line + line as u64), error));
+                    }
+                }
+            },
+        );
+        let Choice { positions, runs, removed, export, .. } = choice;
+        let mut packing = Packing::new(&positions, self.evaluation, self.layout);
+        self.evaluation.trace(&positions, &mut packing, self.watch)?;
+
+        let mut first = 0;
+        let runs = runs.into_iter().filter(|&(_, rows)| rows > 0).map(|(origin, rows)| {
+            first += rows;
+            (
+                origin,
+                Span {
+                    block: 0,
+                    start: packing.cursors[first - rows],
+                    rows: rows as u32,
+                    cluster: None,
+                },
+            )
+        });
+        let scores =
+            positions.iter().filter(|_| self.settings.lambda > 0.0).map(|chosen| chosen.score);
+        Ok(Packed {
+            runs: runs.collect(),
+            block: packing.block.compact(),
+            scores: scores.collect(),
+            usage: packing.usage,
+            with_gap: positions.iter().filter(|chosen| chosen.rating_gap.is_some()).count(),
+            removed,
+            export,
+            bad_lines,
+        })
+    }
+
+    fn join(
+        &self,
+        packed: Packed,
+        Progress { data, export, .. }: &mut Progress,
+    ) -> Result<(), Error> {
+        for (place, error) in packed.bad_lines {
+            let line = format!("{place}: {error}");
+            // On a scale of -1, 0, 1 or 0, 1, 2 the other lines would be read, and read wrong.
+            if self.settings.strict || matches!(error, LineError::OtherScale(_)) {
+                return Err(Error::BadLine(line));
+            }
+            data.input.bad_lines += 1;
+            match data.input.bad_lines {
+                ..MAX_LINE_WARNINGS => self.watch.warn(format_args!("{line} (line skipped)")),
+                MAX_LINE_WARNINGS => self
+                    .watch
+                    .warn(format_args!("{line} (line skipped; later ones are only counted)")),
+                _ => {}
+            }
+        }
+        if let Some(file) = export {
+            file.write_all(packed.export.as_bytes()).map_err(|cause| file.error(cause))?;
+        }
+        let block = data.blocks.len() as u32;
+        for (origin, span) in packed.runs {
+            data.add_run(origin, Span { block, ..span });
+        }
+        data.input.positions += packed.block.headers.len() as u64;
+        data.input.with_rating_gap += packed.with_gap as u64;
+        data.input.removed += packed.removed;
+        data.usage.merge(&packed.usage);
+        data.blocks.push(packed.block);
+        data.scores.push(packed.scores);
+        Ok(())
+    }
+}
+
+/// Whether a line near the top starts with a board, before any that starts as PGN does.
+fn holds_lines(text: &mut Text) -> Result<bool, Error> {
+    let file = text.name().to_owned();
+    let top =
+        String::from_utf8_lossy(text.fill_buf().map_err(|cause| Error::Read { file, cause })?);
+    let lines =
+        top.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let mut before_pgn = lines
+        .take(SNIFFED_LINES)
+        .take_while(|line| !line.starts_with(['[', '{']) && !line.starts_with("1."));
+    Ok(before_pgn.any(labelled::starts_with_board))
+}

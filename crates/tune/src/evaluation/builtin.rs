@@ -1,0 +1,66 @@
+//! plylab's own evaluation.
+
+use std::path::Path;
+
+use plylab_engine::eval::{self, OPENING_PHASE, TERMS, WEIGHT_COUNT, Weight, Weights};
+use plylab_rules::{Role, cpu};
+
+use super::{Evaluation, Shape, Sink, Term};
+use crate::Error;
+use crate::data::Chosen;
+
+impl Evaluation {
+    pub(crate) fn builtin(weights: Option<&Path>) -> Result<Self, Error> {
+        let weights = weights.map_or_else(|| Ok(Weights::beginner()), Weights::load)?;
+        let start = (0..WEIGHT_COUNT).map(|index| weights.get(index));
+        Ok(Self {
+            terms: TERMS.iter().map(describe).collect(),
+            start: start.map(|weight| [weight.middlegame, weight.endgame].map(f64::from)).collect(),
+            material: eval::Term::find("material", "pawn").map(|term| term.offset),
+            is_tapered: true,
+            tracer: None,
+        })
+    }
+}
+
+fn describe(term: &eval::Term) -> Term {
+    let piece = match (term.group, term.name) {
+        // The escort is the kings' doing, and its count is no sum over one side's pawns.
+        ("material", _) | (_, "passed_escort") => None,
+        ("pawns", _) | (_, "shelter_near" | "shelter_far") => Some(Role::Pawn),
+        (_, name) => Role::ALL.into_iter().find(|role| name.starts_with(role.name())),
+    };
+    let shape = match term.shape {
+        eval::Shape::BySquare(_) => Shape::Board,
+        eval::Shape::ByMobility(_) | eval::Shape::ByRank => Shape::Scale,
+        _ => Shape::Plain,
+    };
+    Term { name: format!("{}.{}", term.group, term.name), features: term.indexes(), shape, piece }
+}
+
+pub(super) fn trace(positions: &[Chosen], sink: &mut impl Sink) {
+    cpu::fastest(
+        #[inline(always)]
+        || {
+            for Chosen { position, .. } in positions {
+                sink.begin(f64::from(eval::phase(position)) / f64::from(OPENING_PHASE), 0.0);
+                eval::each_count(
+                    position,
+                    #[inline(always)]
+                    |feature, count| sink.count(feature, count),
+                );
+                sink.end();
+            }
+        },
+    );
+}
+
+/// The engine's own file. A weight past its range is brought to the end of it.
+pub(super) fn to_toml(centipawns: &[[f64; 2]]) -> String {
+    let mut weights = Weights::zero();
+    for (index, pair) in centipawns.iter().enumerate() {
+        let [middlegame, endgame] = pair.map(|weight| weight.round() as i16);
+        weights.set(index, Weight { middlegame, endgame });
+    }
+    weights.to_toml()
+}

@@ -1,0 +1,6 @@
+//! The tuner on games whose results are drawn from known weights.
+//! `--nocapture` shows the coverage that the simulations measure.
+
+mod planted;
+mod positions;
+mod support;

@@ -1,0 +1,135 @@
+//! `plylab serve`, as a client without a browser meets it.
+
+use std::{
+    io::{BufRead, BufReader, Read, Write},
+    net::TcpStream,
+    process::{Child, Stdio},
+};
+
+use serde_json::{Value, json};
+
+use crate::{fixtures::releases, support::Lab};
+
+const SERVE: &str = "serve --port 0 --data-dir progress";
+
+/// A server of the test's own, which is killed without warning when dropped.
+struct Server {
+    process: Child,
+    address: String,
+}
+
+impl Server {
+    fn start(lab: &Lab) -> Self {
+        let mut command = lab.command(SERVE.split(' '));
+        let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let url = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let port = url.strip_prefix("http://127.0.0.1:").unwrap().trim_end_matches('/');
+        Self { process, address: format!("127.0.0.1:{port}") }
+    }
+
+    fn send(&self, request: &str, headers: &str, body: &str) -> TcpStream {
+        let mut stream = TcpStream::connect(&self.address).unwrap();
+        let head = format!(
+            "{request} HTTP/1.1\r\n{headers}\r\nConnection: close\r\nContent-Length: {}",
+            body.len()
+        );
+        stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).unwrap();
+        stream
+    }
+
+    fn host(&self) -> String {
+        format!("Host: {}", self.address)
+    }
+
+    fn post(&self, call: &str, body: &str) -> TcpStream {
+        self.send(&format!("POST /api/{call}"), &self.host(), body)
+    }
+
+    fn call(&self, call: &str, arguments: Value) -> Value {
+        let (status, body) = answer(self.post(call, &arguments.to_string()));
+        assert_eq!(status, 200, "{body}");
+        serde_json::from_str(&body).unwrap()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+fn answer(mut stream: TcpStream) -> (u16, String) {
+    let mut text = String::new();
+    stream.read_to_string(&mut text).unwrap();
+    (text[9..12].parse().unwrap(), text.split_once("\r\n\r\n").unwrap().1.into())
+}
+
+#[test]
+fn only_its_own_page_is_served_and_only_within_the_limits() {
+    let lab = Lab::new();
+    let server = Server::start(&lab);
+    let (status, page) = answer(server.send("GET /", &server.host(), ""));
+    assert_eq!(status, 200);
+    for section in ["learn", "play", "puzzles", "endgames"] {
+        assert!(page.contains(&format!("href=\"/{section}\"")));
+    }
+    let from = |origin: &str| format!("{}\r\nOrigin: {origin}", server.host());
+    for (headers, expected) in [
+        (from(&format!("http://{}", server.address)), 200),
+        (from("http://other.example"), 403),
+        (from("null"), 403),
+        ("Host: other.example".into(), 403),
+        ("Host: localhost.other.example".into(), 403),
+    ] {
+        assert_eq!(
+            answer(server.send("POST /api/play/new", &headers, "{}")).0,
+            expected,
+            "{headers}"
+        );
+    }
+    assert_eq!(answer(server.post("play/new", &" ".repeat(100_000))).0, 413);
+    let mut unsent = TcpStream::connect(&server.address).unwrap();
+    let head = format!("{}\r\nContent-Length: {}", server.host(), 1_u64 << 40);
+    unsent.write_all(format!("POST /api/play/new HTTP/1.1\r\n{head}\r\n\r\n").as_bytes()).unwrap();
+    assert_eq!(answer(unsent).0, 413);
+    assert_eq!(answer(server.post("play/new", "{")).0, 400);
+    assert_eq!(answer(server.post("play/show", r#"{"id": 0}"#)).0, 404);
+    assert_eq!(server.call("play/list", json!({}))["games"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_table_that_is_being_made_holds_up_no_other_request() {
+    let lab = Lab::new();
+    let server = Server::start(&lab);
+    let slow = server.post("endgames/start", r#"{"id": "queen-pawn"}"#);
+    server.call("play/new", json!({ "side": "white" }));
+    server.call("play/hint", json!({ "id": 1 }));
+    slow.set_nonblocking(true).unwrap();
+    assert!(slow.peek(&mut [0]).is_err(), "the hint waited for the table");
+}
+
+#[test]
+fn progress_survives_a_kill_and_is_never_overwritten() {
+    let lab = Lab::new();
+    let server = Server::start(&lab);
+    server.call("play/new", json!({ "side": "white" }));
+    let played = server.call("play/move", json!({ "id": 1, "ply": 0, "move": "e4" }));
+    lab.run(SERVE).exits(2).says("is in use");
+    drop(server);
+    assert_eq!(Server::start(&lab).call("play/show", json!({ "id": 1 })), played);
+
+    lab.write("progress/progress.json", r#"{"format": 99}"#);
+    lab.run(SERVE).exits(2).says("progress.json: it has format 99");
+    assert_eq!(lab.read("progress/progress.json"), r#"{"format": 99}"#);
+}
+
+#[test]
+fn the_progress_of_every_release_opens() {
+    for lab in releases() {
+        let then = lab.read("progress/progress.json");
+        assert!(then.contains("e2e4"), "{then}");
+        let game = Server::start(&lab).call("play/show", json!({ "id": 1 }));
+        assert!(game.to_string().contains("\"e4\""), "{game}");
+    }
+}
