@@ -18,6 +18,6 @@ impl<F: FnMut(usize, i32)> Tally for Visitor<F> {
 #[inline(always)]
 pub fn each_count(position: &Position, visit: impl FnMut(usize, i32)) {
     let mut visitor = Visitor(visit);
-    let passed = features::pawn_structure(position, &mut visitor);
+    let passed = features::pawns_and_kings(position, &mut visitor);
     features::pieces(position, passed, &mut visitor);
 }

@@ -23,16 +23,17 @@ struct Sum<'a> {
 impl Tally for Sum<'_> {
     #[inline(always)]
     fn add(&mut self, index: usize, count: i32) {
-        self.total += self.weights.0[index] * Packed::from(count);
+        self.total += self.weights.packed[index] * Packed::from(count);
     }
 }
 
-/// It holds the pawns themselves and not a hash, so the cache never changes a score. The default
-/// entry is right for a board without pawns.
+/// What the pawns and kings alone are worth. It holds them and not a hash, so the cache never
+/// changes a score.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 struct PawnEntry {
-    pawns: [Bitboard; 2],
+    /// Each side's pawns, with its king's square in the first rank, where no pawn stands.
+    key: [u64; 2],
     passed: Bitboard,
     total: Packed,
 }
@@ -58,18 +59,18 @@ impl Evaluator {
     /// The score for the side to move.
     #[inline(always)]
     pub(crate) fn evaluate(&mut self, position: &Position) -> Score {
-        let pawns =
-            [position.pieces(Color::White, Role::Pawn), position.pieces(Color::Black, Role::Pawn)];
-        let hash = (pawns[0].0.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ pawns[1].0.rotate_left(32))
+        let side = |color| position.pieces(color, Role::Pawn).0 | position.king(color) as u64;
+        let key = [side(Color::White), side(Color::Black)];
+        let hash = (key[0].wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ key[1].rotate_left(32) ^ key[1])
             .wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let slot = ((hash >> 32) * self.pawn_cache.len() as u64) >> 32;
         let entry = &mut self.pawn_cache[slot as usize];
-        if entry.pawns != pawns {
-            let mut sum = Sum { weights: &self.weights, total: 0 };
-            let passed = features::pawn_structure(position, &mut sum);
-            *entry = PawnEntry { pawns, passed, total: sum.total };
+        let mut sum = Sum { weights: &self.weights, total: 0 };
+        if entry.key != key {
+            let passed = features::pawns_and_kings(position, &mut sum);
+            *entry = PawnEntry { key, passed, total: sum.total };
         }
-        let mut sum = Sum { weights: &self.weights, total: entry.total };
+        sum.total = entry.total;
         features::pieces(position, entry.passed, &mut sum);
         let (middlegame, endgame) = unpack(sum.total);
         let for_white = taper(middlegame, endgame, phase(position));

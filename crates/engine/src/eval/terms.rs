@@ -50,7 +50,8 @@ impl Term {
     }
 }
 
-/// Lays the terms end to end, and makes a constant of each one's offset.
+/// Lays the terms end to end, and makes a constant of each one's offset. One whose name starts with
+/// `_` is reached from the first of its kind, by the piece's role.
 macro_rules! terms {
     ($($(#[$doc:meta])* $constant:ident: $group:ident.$name:ident, $shape:expr;)*) => {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
@@ -81,10 +82,10 @@ terms! {
     QUEEN: material.queen, Single;
 
     PAWN_SQUARE: pst.pawn, BySquare(Pawn);
-    KNIGHT_SQUARE: pst.knight, BySquare(Knight);
-    BISHOP_SQUARE: pst.bishop, BySquare(Bishop);
-    ROOK_SQUARE: pst.rook, BySquare(Rook);
-    QUEEN_SQUARE: pst.queen, BySquare(Queen);
+    _KNIGHT_SQUARE: pst.knight, BySquare(Knight);
+    _BISHOP_SQUARE: pst.bishop, BySquare(Bishop);
+    _ROOK_SQUARE: pst.rook, BySquare(Rook);
+    _QUEEN_SQUARE: pst.queen, BySquare(Queen);
     KING_SQUARE: pst.king, BySquare(King);
 
     KNIGHT_MOBILITY: mobility.knight, ByMobility(Knight);
@@ -115,9 +116,9 @@ terms! {
     KING_OPEN_FILE: king.open_file, Single;
     /// A square beside the other king that a knight attacks; likewise the next three.
     KNIGHT_ATTACK: king.knight_attack, Single;
-    BISHOP_ATTACK: king.bishop_attack, Single;
-    ROOK_ATTACK: king.rook_attack, Single;
-    QUEEN_ATTACK: king.queen_attack, Single;
+    _BISHOP_ATTACK: king.bishop_attack, Single;
+    _ROOK_ATTACK: king.rook_attack, Single;
+    _QUEEN_ATTACK: king.queen_attack, Single;
 
     BISHOP_PAIR: pieces.bishop_pair, Single;
     /// A rook on a file with no pawn.

@@ -50,7 +50,7 @@ impl Trace {
             #[inline(always)]
             || {
                 let mut counts = Counts { by_index: [0; _], touched: [0; _] };
-                let passed = features::pawn_structure(position, &mut counts);
+                let passed = features::pawns_and_kings(position, &mut counts);
                 features::pieces(position, passed, &mut counts);
                 self.phase = phase(position);
                 self.features.clear();

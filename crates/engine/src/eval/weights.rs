@@ -21,12 +21,14 @@ pub(super) fn unpack(packed: Packed) -> (i32, i32) {
 
 /// A value for every weight of the evaluation. The default is the fitted set that ships.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Weights(pub(super) [Packed; WEIGHT_COUNT]);
+pub struct Weights {
+    pub(super) packed: [Packed; WEIGHT_COUNT],
+}
 
 impl Weights {
     /// Every weight zero.
     pub fn zero() -> Self {
-        Self([0; WEIGHT_COUNT])
+        Self { packed: [0; WEIGHT_COUNT] }
     }
 
     /// What a beginner is taught: 1, 3, 3, 5 and 9 pawns, and nothing else.
@@ -42,13 +44,13 @@ impl Weights {
     /// The weight at `index`, which must be below [`WEIGHT_COUNT`].
     #[inline]
     pub fn get(&self, index: usize) -> Weight {
-        let (middlegame, endgame) = unpack(self.0[index]);
+        let (middlegame, endgame) = unpack(self.packed[index]);
         Weight { middlegame: middlegame as i16, endgame: endgame as i16 }
     }
 
     /// Changes the weight at `index`, which must be below [`WEIGHT_COUNT`].
     pub fn set(&mut self, index: usize, weight: Weight) {
-        self.0[index] = Packed::from(weight.middlegame) + (Packed::from(weight.endgame) << 32);
+        self.packed[index] = Packed::from(weight.middlegame) + (Packed::from(weight.endgame) << 32);
     }
 }
 

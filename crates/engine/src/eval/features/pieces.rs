@@ -1,0 +1,42 @@
+//! Where knights, bishops, rooks and queens stand, and where they can go.
+
+use plylab_rules::{Bitboard, Role, attacks};
+
+use super::{Side, Tally};
+use crate::eval::terms::*;
+
+impl<T: Tally> Side<'_, T> {
+    #[inline(always)]
+    pub(super) fn pieces(&mut self) {
+        let us = self.us;
+        let guarded = attacks::pawns(!us, self.theirs(Role::Pawn));
+        let reachable = !(guarded | self.ours(Role::Pawn) | self.ours(Role::King));
+        self.activity(Role::Knight, KNIGHT_MOBILITY, reachable);
+        self.activity(Role::Bishop, BISHOP_MOBILITY, reachable);
+        self.activity(Role::Rook, ROOK_MOBILITY, reachable);
+        self.activity(Role::Queen, QUEEN_MOBILITY, reachable);
+        self.add(BISHOP_PAIR, self.ours(Role::Bishop).many().into());
+    }
+
+    #[inline(always)]
+    fn activity(&mut self, role: Role, mobility: usize, reachable: Bitboard) {
+        let beside_their_king = attacks::king(self.position.king(!self.us));
+        let blockers = self.position.occupied();
+        for square in self.ours(role) {
+            let attacked = attacks::of(role.of(self.us), square, blockers);
+            self.place(role, square);
+            self.add(mobility + (attacked & reachable).count() as usize, 1);
+            self.add_each(KNIGHT_ATTACK + role.index() - 1, attacked & beside_their_king);
+            if role == Role::Rook {
+                self.rook_file(Bitboard::file(square.file()));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn rook_file(&mut self, file: Bitboard) {
+        let pawns = file & self.position.by_role(Role::Pawn);
+        let term = if pawns.is_empty() { ROOK_OPEN_FILE } else { ROOK_HALF_OPEN_FILE };
+        self.add(term, (pawns & self.ours(Role::Pawn)).is_empty().into());
+    }
+}
