@@ -61,6 +61,11 @@ const LONGEST_STEP: f64 = 2.0;
 const SCALE_SETTLED: f64 = 1e-4;
 const MAX_RESCALES: usize = 8;
 
+/// A model too large for its whole matrix takes many steps to settle the weights that trade off
+/// freely, and starts afresh after each change of scale. It may leave this many times as much
+/// undone, which is still far below the noise of its thousands of weights.
+const LARGE_MODEL_SLACK: f64 = 50.0;
+
 /// What to fit. Vectors hold each slot's middlegame and endgame weight in turn.
 pub(crate) struct Problem<'a> {
     pub(crate) training: &'a Sample<'a>,
@@ -116,12 +121,13 @@ impl Problem<'_> {
         if is_open {
             strength = search.choose_strength(&curvature, strength)?;
         }
+        let slack = if self.core.is_whole() { 1.0 } else { LARGE_MODEL_SLACK };
         let mut converged = false;
         for _ in 0..MAX_RESCALES {
-            converged = search.descend(&curvature, strength, FINE, MAX_STEPS)?;
+            converged = search.descend(&curvature, strength, slack * FINE, MAX_STEPS)?;
             let before = search.scale;
             search.scale = scale_for(&search.point).unwrap_or(before);
-            if !converged || (search.scale / before - 1.0).abs() < SCALE_SETTLED {
+            if !converged || (search.scale / before - 1.0).abs() < slack * SCALE_SETTLED {
                 break;
             }
         }
