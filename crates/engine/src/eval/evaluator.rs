@@ -6,7 +6,8 @@ use plylab_rules::{Bitboard, Color, Position, Role};
 
 use super::{
     Weights,
-    features::{self, Tally},
+    features::{self, Placement, Tally},
+    folded::Folded,
     phase, taper,
     weights::{Packed, unpack},
 };
@@ -17,6 +18,7 @@ const MAX_PAWN_ENTRIES: usize = 1 << 13;
 
 struct Sum<'a> {
     weights: &'a Weights,
+    folded: &'a Folded,
     total: Packed,
 }
 
@@ -24,6 +26,11 @@ impl Tally for Sum<'_> {
     #[inline(always)]
     fn add(&mut self, index: usize, count: i32) {
         self.total += self.weights.packed[index] * Packed::from(count);
+    }
+
+    #[inline(always)]
+    fn place(&mut self, placement: Placement, count: i32) {
+        self.total += self.folded.get(placement) * Packed::from(count);
     }
 }
 
@@ -45,6 +52,7 @@ pub(crate) struct Evaluator {
 
 impl Evaluator {
     pub(crate) fn new(weights: Arc<Weights>) -> Self {
+        weights.folded();
         Self { weights, pawn_cache: vec![PawnEntry::default(); MIN_PAWN_ENTRIES] }
     }
 
@@ -65,7 +73,7 @@ impl Evaluator {
             .wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let slot = ((hash >> 32) * self.pawn_cache.len() as u64) >> 32;
         let entry = &mut self.pawn_cache[slot as usize];
-        let mut sum = Sum { weights: &self.weights, total: 0 };
+        let mut sum = Sum { weights: &self.weights, folded: self.weights.folded(), total: 0 };
         if entry.key != key {
             let passed = features::pawns_and_kings(position, &mut sum);
             *entry = PawnEntry { key, passed, total: sum.total };
@@ -143,6 +151,8 @@ mod tests {
             ("pawns", "phalanx", 0, 2),
             ("pawns", "passed", 3, 1),
             ("pawns", "passed_escort", 3, -2),
+            ("own_king", "rook_offset", 7 * 8 + 4, 1),
+            ("own_king", "rook_zone", 2, 1),
             ("mobility", "rook", 12, 1),
             ("king", "shelter_near", 0, 2),
             ("king", "open_file", 0, -1),

@@ -15,6 +15,7 @@ mod counts;
 mod evaluator;
 mod features;
 mod file;
+mod folded;
 mod terms;
 mod trace;
 mod weights;

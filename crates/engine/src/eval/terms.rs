@@ -16,7 +16,15 @@ pub enum Shape {
     ByMobility(Role),
     /// One weight for each rank from the second to the seventh, times a count.
     ByRank,
+    /// Each piece of this role takes the weight of its place beside a king: 15 rows from seven ranks
+    /// behind that king to seven ahead, each from no to seven files away.
+    ByOffset(Role),
+    /// As [`BySquare`](Self::BySquare), with a board for each of the four zones that a king may be in.
+    ByZone(Role),
 }
+
+pub(super) const OFFSETS: usize = 15 * 8;
+pub(super) const ZONES: usize = 4;
 
 /// A named weight, or a table of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +48,8 @@ impl Term {
             Shape::BySquare(_) => 64,
             Shape::ByMobility(role) => [0, 9, 14, 15, 28, 0][role.index()],
             Shape::ByRank => 6,
+            Shape::ByOffset(_) => OFFSETS,
+            Shape::ByZone(_) => ZONES * 64,
         };
         self.offset..self.offset + weights
     }
@@ -87,6 +97,17 @@ terms! {
     _ROOK_SQUARE: pst.rook, BySquare(Rook);
     _QUEEN_SQUARE: pst.queen, BySquare(Queen);
     KING_SQUARE: pst.king, BySquare(King);
+
+    OWN_KING_OFFSET: own_king.pawn_offset, ByOffset(Pawn);
+    _OWN_KING_KNIGHT_OFFSET: own_king.knight_offset, ByOffset(Knight);
+    _OWN_KING_BISHOP_OFFSET: own_king.bishop_offset, ByOffset(Bishop);
+    _OWN_KING_ROOK_OFFSET: own_king.rook_offset, ByOffset(Rook);
+    _OWN_KING_QUEEN_OFFSET: own_king.queen_offset, ByOffset(Queen);
+    OWN_KING_ZONE: own_king.pawn_zone, ByZone(Pawn);
+    _OWN_KING_KNIGHT_ZONE: own_king.knight_zone, ByZone(Knight);
+    _OWN_KING_BISHOP_ZONE: own_king.bishop_zone, ByZone(Bishop);
+    _OWN_KING_ROOK_ZONE: own_king.rook_zone, ByZone(Rook);
+    _OWN_KING_QUEEN_ZONE: own_king.queen_zone, ByZone(Queen);
 
     KNIGHT_MOBILITY: mobility.knight, ByMobility(Knight);
     BISHOP_MOBILITY: mobility.bishop, ByMobility(Bishop);

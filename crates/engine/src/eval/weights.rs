@@ -1,5 +1,9 @@
-use std::sync::LazyLock;
+use std::{
+    fmt,
+    sync::{LazyLock, OnceLock},
+};
 
+use super::folded::Folded;
 use super::terms::{BISHOP, KNIGHT, PAWN, QUEEN, ROOK, WEIGHT_COUNT};
 
 /// What one feature is worth, in centipawns.
@@ -20,15 +24,17 @@ pub(super) fn unpack(packed: Packed) -> (i32, i32) {
 }
 
 /// A value for every weight of the evaluation. The default is the fitted set that ships.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct Weights {
     pub(super) packed: [Packed; WEIGHT_COUNT],
+    /// Made on first use, and shared by all engines that share the weights.
+    folded: OnceLock<Folded>,
 }
 
 impl Weights {
     /// Every weight zero.
     pub fn zero() -> Self {
-        Self { packed: [0; WEIGHT_COUNT] }
+        Self { packed: [0; WEIGHT_COUNT], folded: OnceLock::new() }
     }
 
     /// What a beginner is taught: 1, 3, 3, 5 and 9 pawns, and nothing else.
@@ -51,6 +57,26 @@ impl Weights {
     /// Changes the weight at `index`, which must be below [`WEIGHT_COUNT`].
     pub fn set(&mut self, index: usize, weight: Weight) {
         self.packed[index] = Packed::from(weight.middlegame) + (Packed::from(weight.endgame) << 32);
+        self.folded.take();
+    }
+
+    #[inline(always)]
+    pub(super) fn folded(&self) -> &Folded {
+        self.folded.get_or_init(|| Folded::new(&self.packed))
+    }
+}
+
+impl PartialEq for Weights {
+    fn eq(&self, other: &Self) -> bool {
+        self.packed == other.packed
+    }
+}
+
+impl Eq for Weights {}
+
+impl fmt::Debug for Weights {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.to_toml())
     }
 }
 

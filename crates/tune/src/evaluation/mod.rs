@@ -35,6 +35,8 @@ pub(crate) enum Shape {
     Scale,
     /// One for each square, a1 first.
     Board,
+    /// One or more grids of so many rows of eight, in which each is like those around it.
+    Grids { rows: usize },
 }
 
 /// A named weight, or a table of them.

@@ -50,11 +50,17 @@ impl Prior {
             });
             let is_board = shape == Shape::Board;
             let file = entry % 8;
+            let rows = match shape {
+                Shape::Board => Some(8),
+                Shape::Grids { rows } => Some(rows),
+                Shape::Plain | Shape::Scale => None,
+            };
+            let has_row_above = rows.is_some_and(|rows| (entry / 8 + 1) % rows != 0);
             let ties = [
                 (true, None, TO_START),
                 (shape == Shape::Scale && entry + 1 < slots, Some(entry + 1), TO_NEIGHBOUR),
-                (is_board && file < 7, Some(entry + 1), TO_NEIGHBOUR),
-                (is_board && entry + 8 < slots, Some(entry + 8), TO_NEIGHBOUR),
+                (rows.is_some() && file < 7, Some(entry + 1), TO_NEIGHBOUR),
+                (has_row_above, Some(entry + 8), TO_NEIGHBOUR),
                 (is_board && file < 3, Some(entry ^ 7), TO_MIRROR),
             ];
             for (_, other, stiffness) in ties.into_iter().filter(|tie| tie.0) {

@@ -83,7 +83,11 @@ impl<T: Tally> Side<'_, T> {
     #[inline(always)]
     fn place(&mut self, role: Role, square: Square) {
         let us = self.us;
-        let placement = Placement { role, square: square.relative(us) };
+        let placement = Placement {
+            role,
+            square: square.relative(us),
+            own_king: self.position.king(us).relative(us),
+        };
         self.tally.place(placement, us.pick(1, -1));
     }
 
