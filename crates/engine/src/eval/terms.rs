@@ -141,6 +141,30 @@ terms! {
     _ROOK_ATTACK: king.rook_attack, Single;
     _QUEEN_ATTACK: king.queen_attack, Single;
 
+    /// A knight or bishop that a pawn attacks; and a rook or queen.
+    PAWN_ON_MINOR: threats.pawn_on_minor, Single;
+    PAWN_ON_MAJOR: threats.pawn_on_major, Single;
+    /// A pawn that a knight or bishop attacks, and that is not firmly held.
+    MINOR_ON_PAWN: threats.minor_on_pawn, Single;
+    MINOR_ON_MINOR: threats.minor_on_minor, Single;
+    MINOR_ON_ROOK: threats.minor_on_rook, Single;
+    MINOR_ON_QUEEN: threats.minor_on_queen, Single;
+    ROOK_ON_PAWN: threats.rook_on_pawn, Single;
+    ROOK_ON_MINOR: threats.rook_on_minor, Single;
+    ROOK_ON_QUEEN: threats.rook_on_queen, Single;
+    KING_ON_MAN: threats.king_on_man, Single;
+    /// A pawn that is attacked and not defended; and a piece.
+    HANGING_PAWN: threats.hanging_pawn, Single;
+    HANGING_PIECE: threats.hanging_piece, Single;
+    /// A piece that is attacked twice, and defended by no pawn.
+    OUTNUMBERED_PIECE: threats.outnumbered_piece, Single;
+    /// Having two of their pieces under threat at once.
+    DOUBLE_THREAT: threats.double, Single;
+    /// A piece that a pawn can attack by a safe step.
+    PAWN_PUSH: threats.pawn_push, Single;
+    /// A square that both sides attack, and that they do not hold firmly.
+    CONTESTED: threats.contested, Single;
+
     BISHOP_PAIR: pieces.bishop_pair, Single;
     /// A rook on a file with no pawn.
     ROOK_OPEN_FILE: pieces.rook_open_file, Single;

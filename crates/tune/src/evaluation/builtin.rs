@@ -27,7 +27,7 @@ fn describe(term: &eval::Term) -> Term {
     let piece = match (term.group, term.name) {
         // The escort is the kings' doing, and its count is no sum over one side's pawns.
         (_, "passed_escort") => None,
-        ("material", _) => None,
+        ("material" | "threats", _) => None,
         ("pawns", _) | (_, "shelter_near" | "shelter_far") => Some(Role::Pawn),
         (_, name) => Role::ALL.into_iter().find(|role| name.starts_with(role.name())),
     };

@@ -5,6 +5,7 @@ mod passed;
 mod pawns;
 mod pieces;
 mod placement;
+mod threats;
 
 use plylab_rules::{Bitboard, Color, Position, Role, Square};
 
@@ -36,11 +37,33 @@ pub(super) fn pawns_and_kings(position: &Position, tally: &mut impl Tally) -> Bi
 /// Counts all other features.
 #[inline(always)]
 pub(super) fn pieces(position: &Position, passed: Bitboard, tally: &mut impl Tally) {
-    Side { us: Color::White, position, tally }.pieces();
-    Side { us: Color::Black, position, tally }.pieces();
-    Side { us: Color::White, position, tally }.passed_pawn_paths(passed);
-    Side { us: Color::Black, position, tally }.passed_pawn_paths(passed);
+    let white = Side { us: Color::White, position, tally }.pieces();
+    let black = Side { us: Color::Black, position, tally }.pieces();
+    Side { us: Color::White, position, tally }.contest(&white, &black, passed);
+    Side { us: Color::Black, position, tally }.contest(&black, &white, passed);
     tally.add(TEMPO, position.turn().pick(1, -1));
+}
+
+/// The squares that one side attacks.
+#[derive(Default)]
+struct Reach {
+    by_role: [Bitboard; 6],
+    once: Bitboard,
+    twice: Bitboard,
+}
+
+impl Reach {
+    #[inline(always)]
+    fn add(&mut self, role: Role, attacked: Bitboard) {
+        self.by_role[role.index()] |= attacked;
+        self.twice |= self.once & attacked;
+        self.once |= attacked;
+    }
+
+    #[inline(always)]
+    fn of(&self, role: Role) -> Bitboard {
+        self.by_role[role.index()]
+    }
 }
 
 /// Counts the features of one side.
@@ -57,6 +80,13 @@ impl<T: Tally> Side<'_, T> {
         self.passed_pawns(passed);
         self.king_shelter();
         passed
+    }
+
+    /// The features that need to know what both sides attack.
+    #[inline(always)]
+    fn contest(&mut self, ours: &Reach, theirs: &Reach, passed: Bitboard) {
+        self.threats(ours, theirs);
+        self.passed_pawn_paths(passed);
     }
 
     #[inline(always)]

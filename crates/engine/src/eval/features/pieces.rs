@@ -2,28 +2,34 @@
 
 use plylab_rules::{Bitboard, Role, attacks};
 
-use super::{Side, Tally};
+use super::{Reach, Side, Tally};
 use crate::eval::terms::*;
 
 impl<T: Tally> Side<'_, T> {
     #[inline(always)]
-    pub(super) fn pieces(&mut self) {
+    pub(super) fn pieces(&mut self) -> Reach {
         let us = self.us;
         let guarded = attacks::pawns(!us, self.theirs(Role::Pawn));
         let reachable = !(guarded | self.ours(Role::Pawn) | self.ours(Role::King));
-        self.activity(Role::Knight, KNIGHT_MOBILITY, reachable);
-        self.activity(Role::Bishop, BISHOP_MOBILITY, reachable);
-        self.activity(Role::Rook, ROOK_MOBILITY, reachable);
-        self.activity(Role::Queen, QUEEN_MOBILITY, reachable);
+        let (mut reach, ahead) = (Reach::default(), self.ours(Role::Pawn).forward(us));
+        reach.add(Role::Pawn, ahead.west());
+        reach.add(Role::Pawn, ahead.east());
+        reach.add(Role::King, attacks::king(self.position.king(us)));
+        self.activity(Role::Knight, KNIGHT_MOBILITY, reachable, &mut reach);
+        self.activity(Role::Bishop, BISHOP_MOBILITY, reachable, &mut reach);
+        self.activity(Role::Rook, ROOK_MOBILITY, reachable, &mut reach);
+        self.activity(Role::Queen, QUEEN_MOBILITY, reachable, &mut reach);
         self.add(BISHOP_PAIR, self.ours(Role::Bishop).many().into());
+        reach
     }
 
     #[inline(always)]
-    fn activity(&mut self, role: Role, mobility: usize, reachable: Bitboard) {
+    fn activity(&mut self, role: Role, mobility: usize, reachable: Bitboard, reach: &mut Reach) {
         let beside_their_king = attacks::king(self.position.king(!self.us));
         let blockers = self.position.occupied();
         for square in self.ours(role) {
             let attacked = attacks::of(role.of(self.us), square, blockers);
+            reach.add(role, attacked);
             self.place(role, square);
             self.add(mobility + (attacked & reachable).count() as usize, 1);
             self.add_each(KNIGHT_ATTACK + role.index() - 1, attacked & beside_their_king);
