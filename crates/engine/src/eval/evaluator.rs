@@ -153,6 +153,7 @@ mod tests {
             ("pawns", "passed_escort", 3, -2),
             ("own_king", "rook_offset", 7 * 8 + 4, 1),
             ("own_king", "rook_zone", 2, 1),
+            ("king", "safe_check", 2, 1),
             ("mobility", "rook", 12, 1),
             ("king", "shelter_near", 0, 2),
             ("king", "open_file", 0, -1),

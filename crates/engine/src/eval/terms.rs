@@ -21,10 +21,15 @@ pub enum Shape {
     ByOffset(Role),
     /// As [`BySquare`](Self::BySquare), with a board for each of the four zones that a king may be in.
     ByZone(Role),
+    /// One weight for each of so many cases, of which each is like the next.
+    ByCount(usize),
+    /// One weight for each of knight, bishop, rook and queen.
+    ByPiece,
 }
 
 pub(super) const OFFSETS: usize = 15 * 8;
 pub(super) const ZONES: usize = 4;
+pub(super) const PRESSURES: usize = 20;
 
 /// A named weight, or a table of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +55,8 @@ impl Term {
             Shape::ByRank => 6,
             Shape::ByOffset(_) => OFFSETS,
             Shape::ByZone(_) => ZONES * 64,
+            Shape::ByCount(cases) => cases,
+            Shape::ByPiece => 4,
         };
         self.offset..self.offset + weights
     }
@@ -140,6 +147,23 @@ terms! {
     _BISHOP_ATTACK: king.bishop_attack, Single;
     _ROOK_ATTACK: king.rook_attack, Single;
     _QUEEN_ATTACK: king.queen_attack, Single;
+    /// A file beside the king with no pawn of its side.
+    BARE_FILE: king.bare_file, Single;
+    /// The king's file or one beside it, with no pawn of the other side.
+    EXPOSING_FILE: king.exposing_file, Single;
+    /// Having a check from a square where the piece is not lost.
+    SAFE_CHECK: king.safe_check, ByPiece;
+    /// A square from which a knight, bishop or rook could check, but may be taken.
+    UNSAFE_CHECK: king.unsafe_check, Single;
+    /// Having a safe check with the queen next to their king.
+    CONTACT_CHECK: king.contact_check, Single;
+    /// The squares that their king can step to.
+    KING_FLIGHTS: king.flights, ByCount(9);
+    /// The attacks around their king, with more for weak squares and a safe check.
+    PRESSURE: king.pressure, ByCount(PRESSURES);
+    PRESSURE_WITH_QUEEN: king.pressure_with_queen, ByCount(PRESSURES);
+    /// A square on an open line to their king, while there is a queen to use it.
+    OPEN_LINES: king.open_lines, Single;
 
     /// A knight or bishop that a pawn attacks; and a rook or queen.
     PAWN_ON_MINOR: threats.pawn_on_minor, Single;

@@ -34,6 +34,7 @@ fn describe(term: &eval::Term) -> Term {
     let shape = match term.shape {
         eval::Shape::BySquare(_) => Shape::Board,
         eval::Shape::ByMobility(_) | eval::Shape::ByRank => Shape::Scale,
+        eval::Shape::ByCount(_) => Shape::Scale,
         eval::Shape::ByOffset(_) => Shape::Grids { rows: 15 },
         eval::Shape::ByZone(_) => Shape::Grids { rows: 8 },
         _ => Shape::Plain,

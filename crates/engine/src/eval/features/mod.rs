@@ -86,6 +86,7 @@ impl<T: Tally> Side<'_, T> {
     #[inline(always)]
     fn contest(&mut self, ours: &Reach, theirs: &Reach, passed: Bitboard) {
         self.threats(ours, theirs);
+        self.king_attack(ours, theirs);
         self.passed_pawn_paths(passed);
     }
 
