@@ -56,9 +56,17 @@ impl Evaluator {
         Self { weights, pawn_cache: vec![PawnEntry::default(); MIN_PAWN_ENTRIES] }
     }
 
+    fn pawn_entries(table_entries: usize) -> usize {
+        (table_entries / 32).clamp(MIN_PAWN_ENTRIES, MAX_PAWN_ENTRIES)
+    }
+
+    pub(crate) fn memory(table_entries: usize) -> usize {
+        Self::pawn_entries(table_entries) * size_of::<PawnEntry>()
+    }
+
     /// Grows the pawn cache to suit a hash table of this size.
     pub(crate) fn reserve(&mut self, table_entries: usize) {
-        let wanted = (table_entries / 32).clamp(MIN_PAWN_ENTRIES, MAX_PAWN_ENTRIES);
+        let wanted = Self::pawn_entries(table_entries);
         if wanted > self.pawn_cache.len() {
             self.pawn_cache = vec![PawnEntry::default(); wanted];
         }

@@ -1,6 +1,6 @@
 use std::{
     fmt,
-    sync::{LazyLock, OnceLock},
+    sync::{Arc, LazyLock, OnceLock},
 };
 
 use super::folded::Folded;
@@ -35,6 +35,16 @@ impl Weights {
     /// Every weight zero.
     pub fn zero() -> Self {
         Self { packed: [0; WEIGHT_COUNT], folded: OnceLock::new() }
+    }
+
+    /// The default ones, read once for all engines.
+    pub(crate) fn shipped() -> Arc<Self> {
+        static SHIPPED: LazyLock<Arc<Weights>> = LazyLock::new(|| {
+            let text = include_str!("../../../../data/weights.toml");
+            let weights = Weights::from_toml(text, "data/weights.toml");
+            Arc::new(weights.expect("the shipped weights are well formed"))
+        });
+        SHIPPED.clone()
     }
 
     /// What a beginner is taught: 1, 3, 3, 5 and 9 pawns, and nothing else.
@@ -82,10 +92,6 @@ impl fmt::Debug for Weights {
 
 impl Default for Weights {
     fn default() -> Self {
-        static SHIPPED: LazyLock<Weights> = LazyLock::new(|| {
-            Weights::from_toml(include_str!("../../../../data/weights.toml"), "data/weights.toml")
-                .expect("the shipped weights are well formed")
-        });
-        SHIPPED.clone()
+        Self::clone(&Self::shipped())
     }
 }

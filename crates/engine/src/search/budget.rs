@@ -5,15 +5,19 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Limits, Signals, limits::Deadlines};
+use super::{Limits, Signals, limits::Deadlines, threads::Crew};
 
 /// Nodes between looks at the clock and the signals: a fraction of a millisecond.
 const POLL_INTERVAL: u64 = 512;
 /// The first iteration may pass a smaller node limit, so that the move is never a blind one.
 const FIRST_ITERATION_NODES: u64 = 20_000;
 
+#[derive(Clone, Copy)]
 pub(super) struct Budget<'a> {
+    /// This thread's.
     pub(super) nodes: u64,
+    /// How many of those the crew has been told of.
+    shared: u64,
     pub(super) is_spent: bool,
     next_poll: u64,
     node_limit: u64,
@@ -22,12 +26,19 @@ pub(super) struct Budget<'a> {
     started: Instant,
     time_pondered: Duration,
     signals: &'a Signals,
+    crew: &'a Crew,
 }
 
 impl<'a> Budget<'a> {
-    pub(super) fn start(limits: &Limits, overhead: Duration, signals: &'a Signals) -> Self {
+    pub(super) fn start(
+        limits: &Limits,
+        overhead: Duration,
+        signals: &'a Signals,
+        crew: &'a Crew,
+    ) -> Self {
         Self {
             nodes: 0,
+            shared: 0,
             is_spent: false,
             next_poll: POLL_INTERVAL,
             node_limit: limits.nodes.unwrap_or(u64::MAX),
@@ -36,7 +47,19 @@ impl<'a> Budget<'a> {
             started: Instant::now(),
             time_pondered: Duration::ZERO,
             signals,
+            crew,
         }
+    }
+
+    /// The clock is the main thread's to watch.
+    pub(super) fn for_helper(self) -> Self {
+        Self { deadlines: None, is_first_iteration: false, ..self }
+    }
+
+    /// Tells the crew of this thread's nodes, and returns those of all threads.
+    pub(super) fn share_nodes(&mut self) -> u64 {
+        let new = self.nodes - std::mem::replace(&mut self.shared, self.nodes);
+        self.crew.nodes.fetch_add(new, Relaxed) + new
     }
 
     pub(super) fn elapsed(&self) -> Duration {
@@ -53,21 +76,22 @@ impl<'a> Budget<'a> {
         true
     }
 
-    /// Whether another iteration is worth starting. A forced move is not worth time off the clock.
-    pub(super) fn allows_iteration(&mut self, is_forced: bool) -> bool {
+    /// Whether another iteration is worth starting, for a move that deserves `pace` times the usual time.
+    pub(super) fn allows_iteration(&mut self, pace: f64) -> bool {
         self.is_first_iteration = false;
-        self.poll()
-            && !self.is_past(|deadlines| if is_forced { Duration::ZERO } else { deadlines.soft })
+        self.poll() && !self.is_past(|deadlines| deadlines.soft_at(pace))
     }
 
     #[cold]
     fn poll(&mut self) -> bool {
         let limit =
             self.node_limit.max(if self.is_first_iteration { FIRST_ITERATION_NODES } else { 0 });
-        self.is_spent |= self.nodes >= limit
+        let left = limit.saturating_sub(self.share_nodes());
+        self.is_spent |= left == 0
+            || self.crew.is_done.load(Relaxed)
             || self.signals.stop.load(Relaxed)
             || self.is_past(|deadlines| deadlines.hard);
-        self.next_poll = if self.is_spent { 0 } else { limit.min(self.nodes + POLL_INTERVAL) };
+        self.next_poll = if self.is_spent { 0 } else { self.nodes + left.min(POLL_INTERVAL) };
         !self.is_spent
     }
 

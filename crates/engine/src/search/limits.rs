@@ -39,10 +39,17 @@ pub struct Limits {
 /// Times since the start of a search.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Deadlines {
-    /// No iteration starts after this.
-    pub(super) soft: Duration,
+    /// On a clock, no iteration of an ordinary move starts after this.
+    soft: Option<Duration>,
     /// The search is cut off here.
     pub(super) hard: Duration,
+}
+
+impl Deadlines {
+    pub(super) fn soft_at(self, pace: f64) -> Duration {
+        let paced = |soft: Duration| Duration::try_from_secs_f64(soft.as_secs_f64() * pace).ok();
+        self.soft.and_then(paced).unwrap_or(self.hard)
+    }
 }
 
 impl Limits {
@@ -95,17 +102,17 @@ impl Limits {
     pub(super) fn deadlines(&self, overhead: Duration) -> Option<Deadlines> {
         let fixed = self.move_time.map(|time| {
             let hard = time.saturating_sub(overhead).max(time / 2);
-            Deadlines { soft: hard, hard }
+            Deadlines { soft: None, hard }
         });
         let shared = self.clock.map(|clock| {
             let usable = clock.remaining.saturating_sub(overhead);
             let moves = clock.moves_to_go.filter(|&moves| moves > 0).unwrap_or(MOVES_AHEAD);
             let share = (usable / moves.min(MOVES_AHEAD)).saturating_add(clock.increment);
             let hard = share.saturating_mul(OVERRUN).min(usable.mul_f64(MOST_OF_CLOCK));
-            Deadlines { soft: share.mul_f64(LAST_START).min(hard), hard }
+            Deadlines { soft: Some(share.mul_f64(LAST_START).min(hard)), hard }
         });
         let earlier = |a: Deadlines, b: Deadlines| Deadlines {
-            soft: a.soft.min(b.soft),
+            soft: a.soft.or(b.soft),
             hard: a.hard.min(b.hard),
         };
         fixed.into_iter().chain(shared).reduce(earlier)
@@ -139,7 +146,7 @@ mod tests {
                 clock.moves_to_go = period.map(|moves| moves - played);
                 let deadlines = Limits::default().clock(clock).deadlines(overhead).unwrap();
                 assert!(
-                    deadlines.soft <= deadlines.hard
+                    deadlines.soft <= Some(deadlines.hard)
                         && deadlines.hard + overhead <= clock.remaining
                 );
                 clock.remaining = clock.remaining - deadlines.hard + clock.increment;

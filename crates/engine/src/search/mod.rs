@@ -5,6 +5,9 @@ mod budget;
 mod found;
 mod history;
 mod limits;
+mod memory;
+mod moves;
+mod node;
 mod params;
 mod picker;
 mod pruning;
@@ -14,23 +17,23 @@ mod stack;
 mod table;
 #[cfg(test)]
 mod tests;
+mod threads;
 
 use std::{collections::TryReserveError, sync::Arc, time::Duration};
 
 use plylab_rules::{
     Game,
-    cpu::{Avx2, Isa, Portable},
+    cpu::{Avx2, Portable},
 };
 
 pub(crate) use self::params::PARAMS;
-use self::{budget::Budget, history::History, params::Params, stack::Stack, table::Table};
+use self::{budget::Budget, params::Params, table::Table, threads::Worker};
 pub use self::{
     found::{Found, Line},
     limits::{Clock, Limits, Signals},
 };
 use crate::{
     Weights,
-    eval::Evaluator,
     levels::{Plan, Strength},
 };
 
@@ -38,8 +41,8 @@ pub(crate) const DEFAULT_HASH_MB: usize = 16;
 pub(crate) const DEFAULT_OVERHEAD: Duration = Duration::from_millis(10);
 const MIN_TABLE_ENTRIES: u64 = 2048;
 
-/// A chess engine. Under a node or depth limit, its moves depend only on its options and on the
-/// searches since [`new_game`](Self::new_game).
+/// A chess engine. On one thread and under a node or depth limit, its moves depend only on its
+/// options and on the searches since [`new_game`](Self::new_game).
 ///
 /// It uses no more of `Hash` than its limit can fill, so thousands of small ones fit in memory.
 pub struct Engine {
@@ -48,16 +51,18 @@ pub struct Engine {
     pub(crate) move_overhead: Duration,
     pub(crate) strength: Strength,
     hash_mb: usize,
-    evaluator: Evaluator,
+    weights: Arc<Weights>,
     table: Table,
-    history: History,
-    stack: Stack,
+    main: Worker,
+    helpers: Vec<Worker>,
 }
 
-/// One search in progress, compiled for the instruction set `I`.
+/// One thread's search in progress, compiled for the instruction set `I`.
 struct Search<'a, I> {
     isa: I,
-    engine: &'a mut Engine,
+    params: Params,
+    table: &'a Table,
+    worker: &'a mut Worker,
     budget: Budget<'a>,
     /// False when looking for a mate, which no rule of thumb may hide.
     prunes: bool,
@@ -66,7 +71,7 @@ struct Search<'a, I> {
 
 impl Default for Engine {
     fn default() -> Self {
-        Self::new(Arc::default())
+        Self::new(Weights::shipped())
     }
 }
 
@@ -79,33 +84,31 @@ impl Engine {
             move_overhead: DEFAULT_OVERHEAD,
             strength: Strength::FULL,
             hash_mb: DEFAULT_HASH_MB,
-            evaluator: Evaluator::new(weights),
             table: Table::default(),
-            history: History::EMPTY,
-            stack: Stack::new(),
+            main: Worker::new(weights.clone()),
+            helpers: Vec::new(),
+            weights,
         }
     }
 
     /// Forgets every earlier search.
     pub fn new_game(&mut self) {
         self.table.clear();
-        self.history = History::EMPTY;
+        self.workers().for_each(Worker::clear);
         self.strength.new_game();
     }
 
     /// Allocates what a search under `limits` needs, so that the search does not spend time on it.
     pub fn reserve(&mut self, limits: &Limits) -> Result<(), TryReserveError> {
         self.strength.prepare();
-        self.evaluator.reserve(self.table_entries(limits));
         self.table.allocate(self.table_entries(limits))
     }
 
     /// About how many bytes the engine holds when it searches under `limits`.
     pub fn memory(&self, limits: &Limits) -> u64 {
-        const BESIDES_THE_TABLE: u64 = 32 << 10;
-        // The pawn cache adds up to a twelfth.
-        let table = ((self.table_entries(limits) as u64) << 20) / Table::ENTRIES_PER_MB as u64;
-        BESIDES_THE_TABLE + table + table / 12
+        let entries = self.table_entries(limits);
+        let table = ((entries as u64) << 20) / Table::ENTRIES_PER_MB as u64;
+        table + ((1 + self.helpers.len()) * Worker::memory(entries)) as u64
     }
 
     /// Searches the last position of `game`.
@@ -136,24 +139,6 @@ impl Engine {
         }
     }
 
-    fn search_on(
-        &mut self,
-        isa: impl Isa,
-        game: &Game,
-        limits: &Limits,
-        signals: &Signals,
-        report: &mut dyn FnMut(&Found),
-    ) -> Found {
-        let budget = Budget::start(limits, self.move_overhead, signals);
-        self.evaluator.reserve(self.table_entries(limits));
-        self.table.grow(self.table_entries(limits));
-        self.table.start_search();
-        self.stack.start_search(game);
-        let mut search =
-            Search { isa, engine: self, budget, prunes: limits.mate.is_none(), deepest_ply: 0 };
-        search.deepen(game.position(), limits, report)
-    }
-
     fn table_entries(&self, limits: &Limits) -> usize {
         let fillable = limits.expected_nodes().saturating_mul(2).max(MIN_TABLE_ENTRIES);
         fillable.min(self.hash_mb.saturating_mul(Table::ENTRIES_PER_MB) as u64) as usize
@@ -163,8 +148,17 @@ impl Engine {
         (self.hash_mb, self.table) = (megabytes, Table::default());
     }
 
+    fn workers(&mut self) -> impl Iterator<Item = &mut Worker> {
+        std::iter::once(&mut self.main).chain(&mut self.helpers)
+    }
+
+    pub(crate) fn set_threads(&mut self, threads: usize) {
+        self.helpers.resize_with(threads - 1, || Worker::new(self.weights.clone()));
+    }
+
     pub(crate) fn set_weights(&mut self, weights: Arc<Weights>) {
-        self.evaluator = Evaluator::new(weights);
+        self.workers().for_each(|worker| *worker = Worker::new(weights.clone()));
+        self.weights = weights;
         self.new_game();
     }
 }

@@ -51,6 +51,8 @@ params! {
     reduction_base = 75 in 0..=300;
     /// Hundredths of a ply for each unit of ln(depth) × ln(moves tried).
     reduction_slope = 44 in 0..=200;
+    /// Hundredths of a ply less on the principal variation.
+    reduction_pv = 100 in 0..=300;
     /// History earned for each ply of depth.
     history_bonus = 150 in 1..=1000;
     /// Centipawns beyond its victim that a capture in quiescence might gain.

@@ -16,7 +16,8 @@ enum Stage {
 }
 
 const KILLER_RANK: i32 = 30_000;
-const LOSING_NOISY_RANK: i32 = -30_000;
+/// Quiet moves rank within three times the greatest history, and so above these.
+const LOSING_NOISY_RANKS: std::ops::Range<i32> = -32_000..-26_000;
 
 /// A move in the low half and its rank in the high half, so that the best is the greatest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,7 +85,7 @@ impl Picker {
         if self.wants_quiet {
             self.wants_quiet = false;
             if self.stage == Stage::Rest {
-                self.moves.retain(|ranked| ranked.rank() < LOSING_NOISY_RANK / 2);
+                self.moves.retain(|ranked| ranked.rank() < LOSING_NOISY_RANKS.end);
             }
         }
     }
@@ -111,7 +112,7 @@ impl Picker {
             match self.take_best(0).and_then(Ranked::mv) {
                 Some(mv) if is_sound(position, mv) => return Some(mv),
                 Some(mv) if self.wants_losing => {
-                    self.add(mv, LOSING_NOISY_RANK + noisy_rank(position, mv))
+                    self.add(mv, LOSING_NOISY_RANKS.start + noisy_rank(position, mv))
                 }
                 Some(_) => {}
                 None => self.stage = Stage::GenerateQuiet,
@@ -126,13 +127,13 @@ impl Picker {
                         let is_killer = Some(mv) == self.killer;
                         self.add(
                             mv,
-                            if is_killer { KILLER_RANK } else { history.get(position, mv) },
+                            if is_killer { KILLER_RANK } else { history.of_quiet(position, mv) },
                         );
                     },
                 );
             }
         }
-        self.take_best(LOSING_NOISY_RANK)?.mv()
+        self.take_best(LOSING_NOISY_RANKS.start)?.mv()
     }
 
     #[inline(always)]

@@ -2,30 +2,13 @@
 
 use std::sync::LazyLock;
 
-use plylab_rules::{Position, Role};
+use plylab_rules::Role;
 
-use super::params::Params;
+use super::{
+    node::{Candidate, Node},
+    params::Params,
+};
 use crate::Score;
-
-/// What is known of a node before its moves are searched.
-#[derive(Clone, Copy)]
-pub(super) struct Node<'a> {
-    pub(super) position: &'a Position,
-    pub(super) depth: i32,
-    pub(super) ply: usize,
-    pub(super) alpha: Score,
-    pub(super) beta: Score,
-    /// The static evaluation; lower than any score when in check.
-    pub(super) eval: Score,
-}
-
-impl Node<'_> {
-    /// Whether the node may lie on the principal variation, which shows in an open window.
-    #[inline(always)]
-    pub(super) fn is_pv(&self) -> bool {
-        self.beta > self.alpha + 1
-    }
-}
 
 /// Far enough above beta at low depth, a quiet position will not fall back.
 #[inline(always)]
@@ -58,28 +41,34 @@ pub(super) fn is_futile(node: &Node, params: &Params) -> bool {
 
 /// After enough moves at low depth, the quiet ones that are left rarely matter.
 #[inline(always)]
-pub(super) fn is_late(node: &Node, tried: usize, params: &Params) -> bool {
-    tried as i32 >= params.late_move_count + node.depth * node.depth
+pub(super) fn is_late(node: &Node, tried: i32, params: &Params) -> bool {
+    tried >= params.late_move_count + node.depth * node.depth
 }
 
-/// The later a quiet move is ordered, the less deeply it is searched at first.
+/// The later a move is ordered, the less deeply it is searched at first.
 #[inline(always)]
-pub(super) fn late_move_reduction(node: &Node, tried: usize, params: &Params) -> i32 {
-    if node.depth < 3 || tried < 2 {
+pub(super) fn late_move_reduction(
+    node: &Node,
+    candidate: &Candidate,
+    gives_check: bool,
+    params: &Params,
+) -> i32 {
+    if node.depth < 3 || candidate.place < 2 || candidate.is_noisy || gives_check {
         return 0;
     }
-    let logs = log(node.depth as usize) * log(tried + 1) / LOG_SCALE;
-    let hundredths = params.reduction_base + params.reduction_slope * logs / LOG_SCALE;
-    (hundredths / 100 - i32::from(node.is_pv())).clamp(0, node.depth - 2)
+    let logs = log(node.depth) * log(candidate.place + 1) / LOG_SCALE;
+    let hundredths = params.reduction_base + params.reduction_slope * logs / LOG_SCALE
+        - params.reduction_pv * i32::from(node.is_pv());
+    (hundredths / 100).clamp(0, node.depth - 2)
 }
 
 const LOG_SCALE: i32 = 256;
 
 /// The natural logarithm in 256ths, levelling off at 63.
 #[inline(always)]
-fn log(n: usize) -> i32 {
+fn log(n: i32) -> i32 {
     static LOGS: LazyLock<[i32; 64]> = LazyLock::new(|| {
         std::array::from_fn(|n| ((n.max(1) as f64).ln() * f64::from(LOG_SCALE)) as i32)
     });
-    LOGS[n.min(63)]
+    LOGS[(n as usize).min(63)]
 }

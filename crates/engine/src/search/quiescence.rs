@@ -37,7 +37,7 @@ impl<I: Isa> Search<'_, I> {
         if let Some(score) = self.enter(position, ply) {
             return score;
         }
-        let known = self.engine.table.probe(position.key(), ply);
+        let known = self.table.probe(position.key(), ply);
         if let Some(known) = known
             && beta == alpha + 1
             && known.settles(beta)
@@ -46,20 +46,21 @@ impl<I: Isa> Search<'_, I> {
         }
 
         // The side to move may stand pat, unless it is in check.
-        let eval = self.static_eval(position, known);
+        let stored = self.static_eval(position, known);
+        let eval = stored;
         let score = eval.max(Score::mated_at(ply));
-        let mut found = Known { mv: None, score, eval, depth: 0, bound: Bound::AtMost };
+        let mut found = Known { mv: None, score, eval: stored, depth: 0, bound: Bound::AtMost };
         alpha = alpha.max(score);
 
         let mut picker = Picker::forcing(position);
         while alpha < beta
-            && let Some(mv) = picker.next(position, &self.engine.history)
+            && let Some(mv) = picker.next(position, &self.worker.history)
         {
             if self.is_hopeless(position, mv, eval, alpha) {
                 continue;
             }
             let child = position.after(mv);
-            self.engine.table.prefetch(child.key());
+            self.table.prefetch(child.key());
             let score = -self.quiesce(&child, ply + 1, -beta, -alpha);
             if self.budget.is_spent {
                 return Score::DRAW;
@@ -75,15 +76,14 @@ impl<I: Isa> Search<'_, I> {
         if found.score >= beta {
             found.bound = Bound::AtLeast;
         }
-        self.engine.table.store(position.key(), ply, found);
+        self.table.store(position.key(), ply, found);
         found.score
     }
 
     /// Delta pruning: a capture that leaves us well below alpha, even if it is free.
     #[inline(always)]
     fn is_hopeless(&self, position: &Position, mv: Move, eval: Score, alpha: Score) -> bool {
-        let best_case =
-            position.captured(mv).map_or(0, exchange::value) + self.engine.params.delta_margin;
+        let best_case = position.captured(mv).map_or(0, exchange::value) + self.params.delta_margin;
         !position.is_check() && mv.promotion().is_none() && eval + best_case <= alpha
     }
 }

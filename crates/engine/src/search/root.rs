@@ -2,14 +2,20 @@
 
 use plylab_rules::{Move, Position, cpu::Isa};
 
-use super::{Found, Limits, Line, Search, picker::Picker, pruning::Node};
+use super::{
+    Found, Limits, Line, Search,
+    node::{Candidate, Node},
+    picker::Picker,
+};
 use crate::{Score, score::MAX_PLY};
 
 impl<I: Isa> Search<'_, I> {
+    /// Calls `report` after each iteration but the last.
     pub(super) fn deepen(
         &mut self,
         position: &Position,
         limits: &Limits,
+        multi_pv: usize,
         report: &mut dyn FnMut(&Found),
     ) -> Found {
         let mut moves = self.isa.run(
@@ -23,7 +29,7 @@ impl<I: Isa> Search<'_, I> {
         let last_depth = limits.depth.into_iter().chain(mate_depth).min().unwrap_or(u32::MAX);
 
         for depth in 1..=last_depth.clamp(1, MAX_PLY as u32 - 1) {
-            for place in 0..self.engine.multi_pv.min(moves.len()) {
+            for place in 0..multi_pv.min(moves.len()) {
                 let guess = found.lines.get(place).map(|line| line.score);
                 if let Some(line) = self.aspirate(position, &mut moves[place..], depth, guess) {
                     found.replace_line(place, line);
@@ -32,34 +38,36 @@ impl<I: Isa> Search<'_, I> {
             let is_mate_found =
                 (limits.mate.zip(found.best().and_then(|line| line.score.mate_in())))
                     .is_some_and(|(wanted, moves)| moves > 0 && moves.unsigned_abs() <= wanted);
-            if depth >= last_depth || is_mate_found || !self.budget.allows_iteration(is_forced) {
+            // A forced move is not worth time off the clock.
+            let pace = if is_forced { 0.0 } else { 1.0 };
+            if depth >= last_depth || is_mate_found || !self.budget.allows_iteration(pace) {
                 break;
             }
             report(self.stamp(&mut found));
         }
         if found.lines.is_empty() {
-            let score = self.engine.evaluator.evaluate(position);
+            let score = self.worker.evaluator.evaluate(position);
             found.lines.push(Line { moves: vec![first], score, depth: 0 });
         }
-        report(self.stamp(&mut found));
+        self.stamp(&mut found);
         found
     }
 
-    fn stamp<'a>(&self, found: &'a mut Found) -> &'a Found {
+    fn stamp<'a>(&mut self, found: &'a mut Found) -> &'a Found {
         found.lines.sort_by_key(|line| std::cmp::Reverse((line.depth, line.score)));
-        found.nodes = self.budget.nodes;
+        found.nodes = self.budget.share_nodes();
         found.deepest_ply = self.deepest_ply as u32;
-        found.permille_full = self.engine.table.permille_full();
+        found.permille_full = self.table.permille_full();
         found.elapsed = self.budget.elapsed();
         found
     }
 
     #[inline(always)]
     fn root_moves(&self, position: &Position, only: &[Move]) -> Vec<Move> {
-        let hash_move = self.engine.table.probe(position.key(), 0).and_then(|known| known.mv);
+        let hash_move = self.table.probe(position.key(), 0).and_then(|known| known.mv);
         let mut picker = Picker::all(hash_move, None);
         let mut moves = Vec::with_capacity(64);
-        while let Some(mv) = picker.next(position, &self.engine.history) {
+        while let Some(mv) = picker.next(position, &self.worker.history) {
             moves.push(mv);
         }
         if moves.iter().any(|mv| only.contains(mv)) {
@@ -77,17 +85,14 @@ impl<I: Isa> Search<'_, I> {
         depth: u32,
         guess: Option<Score>,
     ) -> Option<Line> {
-        let mut width = self.engine.params.aspiration_window;
+        let mut width = self.params.aspiration_window;
         let (alpha, beta) = match guess {
-            Some(guess)
-                if depth as i32 >= self.engine.params.aspiration_depth && !guess.is_mate() =>
-            {
+            Some(guess) if depth as i32 >= self.params.aspiration_depth && !guess.is_mate() => {
                 (guess - width, guess + width)
             }
             _ => (-Score::INFINITE, Score::INFINITE),
         };
-        let mut node =
-            Node { position, depth: depth as i32, ply: 0, alpha, beta, eval: Score::DRAW };
+        let mut node = Node::new(position, depth as i32, 0, alpha, beta);
         let mut best = None;
         while self.budget.enter_node() {
             width = 2 * width.min(Score::INFINITE.0);
@@ -111,20 +116,21 @@ impl<I: Isa> Search<'_, I> {
     fn search_root(&mut self, mut node: Node, moves: &mut [Move]) -> Option<Line> {
         let mut has_line = false;
         for tried in 0..moves.len() {
-            let score = self.search_move(&node, moves[tried], tried);
+            let score =
+                self.search_move(&node, &Candidate::new(node.position, moves[tried], tried as i32));
             if self.budget.is_spent {
                 break;
             }
             if score > node.alpha {
                 (node.alpha, has_line) = (score, true);
-                self.engine.stack.extend_line(0, moves[tried]);
+                self.worker.stack.extend_line(0, moves[tried]);
                 moves[..=tried].rotate_right(1);
                 if score >= node.beta {
                     break;
                 }
             }
         }
-        let line = &self.engine.stack.frames[0].line;
+        let line = self.worker.stack.best_line();
         has_line.then(|| Line { moves: line.to_vec(), score: node.alpha, depth: node.depth as u32 })
     }
 }

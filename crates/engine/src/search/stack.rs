@@ -8,30 +8,40 @@ use crate::score::MAX_PLY;
 /// A principal variation is cut here, which keeps the stack small.
 const MAX_LINE: usize = 60;
 
-#[derive(Clone, Default)]
-pub(super) struct Frame {
+/// Frames before the root's, so that every node can look this far back.
+const BEFORE_ROOT: usize = 2;
+const FRAMES: usize = BEFORE_ROOT + MAX_PLY + 2;
+
+#[derive(Clone, Copy)]
+struct Frame {
     /// The last quiet move that failed high at this ply.
-    pub(super) killer: Option<Move>,
+    killer: Option<Move>,
     /// Whether the move being searched from here is a pass.
-    pub(super) passed: bool,
-    /// The best line from here, in a node with an open window.
-    pub(super) line: ArrayVec<Move, MAX_LINE>,
+    passed: bool,
 }
 
+impl Frame {
+    const EMPTY: Self = Self { killer: None, passed: false };
+}
+
+type Line = ArrayVec<Move, MAX_LINE>;
+
 pub(super) struct Stack {
-    pub(super) frames: Box<[Frame; MAX_PLY + 2]>,
+    frames: [Frame; FRAMES],
+    /// The best line from each ply, in a node with an open window.
+    lines: Box<[Line; MAX_PLY + 2]>,
     /// The keys of the game's positions that can recur, and then one for each ply.
     keys: Vec<u64>,
     root: usize,
 }
 
 impl Stack {
+    /// About what it holds on the heap.
+    pub(super) const MEMORY: usize = FRAMES * (size_of::<Line>() + 2 * size_of::<u64>());
+
     pub(super) fn new() -> Self {
-        Self {
-            frames: Box::new(std::array::from_fn(|_| Frame::default())),
-            keys: Vec::new(),
-            root: 0,
-        }
+        let lines = Box::new(std::array::from_fn(|_| Line::new()));
+        Self { frames: [Frame::EMPTY; FRAMES], lines, keys: Vec::new(), root: 0 }
     }
 
     pub(super) fn start_search(&mut self, game: &Game) {
@@ -40,7 +50,7 @@ impl Stack {
         self.keys.resize(self.root + MAX_PLY + 1, 0);
         self.keys[..self.root].copy_from_slice(earlier);
         self.keys[self.root] = game.position().key();
-        self.frames[1].killer = None;
+        self.frames[BEFORE_ROOT + 1].killer = None;
     }
 
     /// Notes the position at `ply`, and says whether it has occurred before. One repetition counts
@@ -49,18 +59,47 @@ impl Stack {
     pub(super) fn enter_and_repeats(&mut self, position: &Position, ply: usize) -> bool {
         let (here, key) = (self.root + ply, position.key());
         self.keys[here] = key;
-        self.frames[ply].line.clear();
-        self.frames[ply + 1].killer = None;
+        self.lines[ply].clear();
+        self.frames[BEFORE_ROOT + ply + 1].killer = None;
         let reach = here.min(position.halfmove_clock().into());
         (2..=reach / 2).any(|moves_back| self.keys[here - 2 * moves_back] == key)
     }
 
+    #[inline(always)]
+    pub(super) fn killer(&self, ply: usize) -> Option<Move> {
+        self.frames[BEFORE_ROOT + ply].killer
+    }
+
+    #[inline(always)]
+    pub(super) fn set_killer(&mut self, ply: usize, mv: Move) {
+        self.frames[BEFORE_ROOT + ply].killer = Some(mv);
+    }
+
+    #[inline(always)]
+    pub(super) fn note_move(&mut self, ply: usize) {
+        self.frames[BEFORE_ROOT + ply].passed = false;
+    }
+
+    #[inline(always)]
+    pub(super) fn note_pass(&mut self, ply: usize) {
+        self.frames[BEFORE_ROOT + ply].passed = true;
+    }
+
+    #[inline(always)]
+    pub(super) fn has_just_passed(&self, ply: usize) -> bool {
+        self.frames[BEFORE_ROOT + ply - 1].passed
+    }
+
     /// The best line at `ply` is now `mv`, followed by the one below it.
     pub(super) fn extend_line(&mut self, ply: usize, mv: Move) {
-        if let [frame, below, ..] = &mut self.frames[ply..] {
-            frame.line.clear();
-            frame.line.push(mv);
-            frame.line.extend(below.line.iter().copied().take(MAX_LINE - 1));
+        if let [line, below, ..] = &mut self.lines[ply..] {
+            line.clear();
+            line.push(mv);
+            line.extend(below.iter().copied().take(MAX_LINE - 1));
         }
+    }
+
+    pub(super) fn best_line(&self) -> &[Move] {
+        &self.lines[0]
     }
 }

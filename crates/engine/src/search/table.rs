@@ -1,9 +1,16 @@
-//! The transposition table.
+//! The transposition table, which all threads of a search share without a lock.
+//!
+//! A race or a clash of keys may pair a position with another's entry. That is rare and does
+//! little harm, since a move from the table is played only if it is legal.
 
-use std::collections::TryReserveError;
+use std::{
+    collections::TryReserveError,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+};
 
 use plylab_rules::Move;
 
+use super::memory;
 use crate::Score;
 
 /// What a stored score says of the true one.
@@ -32,38 +39,120 @@ impl Known {
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct Entry {
-    /// The low half of the key. The high half chose the slot.
-    check: u32,
-    mv: u16,
-    score: i16,
-    eval: i16,
-    depth: u8,
-    /// The search's age above two bits of [`Bound`], which are zero in an empty slot.
-    age_and_bound: u8,
+/// From the lowest bit: move (16), score (16), evaluation (16), depth (8), [`Bound`] (2) and the
+/// search's age (6). The bound is zero in an empty slot.
+#[derive(Clone, Copy)]
+struct Entry(u64);
+
+const AGES: u8 = 1 << 6;
+
+impl Entry {
+    #[inline(always)]
+    fn new(known: Known, age: u8) -> Self {
+        Self(
+            u64::from(known.mv.map_or(0, Move::to_bits))
+                | u64::from(known.score.0 as u16) << 16
+                | u64::from(known.eval.0 as u16) << 32
+                | u64::from(known.depth as u8) << 48
+                | (known.bound as u64) << 56
+                | u64::from(age) << 58,
+        )
+    }
+
+    #[inline(always)]
+    fn known(self) -> Option<Known> {
+        let bound = match self.0 >> 56 & 3 {
+            0 => return None,
+            1 => Bound::AtLeast,
+            2 => Bound::AtMost,
+            _ => Bound::Exact,
+        };
+        let score = |shift: u32| Score(((self.0 >> shift) as i16).into());
+        Some(Known { mv: self.mv(), score: score(16), eval: score(32), depth: self.depth(), bound })
+    }
+
+    #[inline(always)]
+    fn mv(self) -> Option<Move> {
+        Move::from_bits(self.0 as u16)
+    }
+
+    #[inline(always)]
+    fn depth(self) -> i32 {
+        ((self.0 >> 48) as u8).into()
+    }
+
+    /// How many searches ago it was written.
+    #[inline(always)]
+    fn staleness(self, age: u8) -> i32 {
+        (age.wrapping_sub((self.0 >> 58) as u8) % AGES).into()
+    }
 }
 
-const BOUND_BITS: u8 = 0b11;
-/// An entry of this search yields to one that is at most this much shallower.
+const SLOTS: usize = 3;
+const CHECK_BITS: usize = 21;
+const CHECK_MASK: u64 = (1 << CHECK_BITS) - 1;
+
+/// An entry of this search yields to one of its own position that is at most this much shallower.
 const DEPTH_TOLERANCE: i32 = 3;
+/// The plies of depth that an entry is worth less for each search since its own.
+const AGEING: i32 = 4;
+
+#[derive(Default)]
+#[repr(align(32))]
+struct Bucket {
+    /// The low bits of each slot's key. The high bits chose the bucket.
+    checks: AtomicU64,
+    entries: [AtomicU64; SLOTS],
+}
+
+impl Bucket {
+    /// The slot that holds `key`. All three are compared at once, without a branch.
+    #[inline(always)]
+    fn find(&self, key: u64) -> Option<usize> {
+        const ONES: u64 = 1 | 1 << CHECK_BITS | 1 << (2 * CHECK_BITS);
+        let differences = self.checks.load(Relaxed) ^ ((key & CHECK_MASK) * ONES);
+        let zeros = differences.wrapping_sub(ONES) & !differences & ONES << (CHECK_BITS - 1);
+        (zeros != 0).then(|| (zeros.trailing_zeros() as usize / CHECK_BITS).min(SLOTS - 1))
+    }
+
+    #[inline(always)]
+    fn entry(&self, slot: usize) -> Entry {
+        Entry(self.entries[slot].load(Relaxed))
+    }
+
+    /// Gives the least useful slot to `key`.
+    #[inline(always)]
+    fn claim(&self, key: u64, age: u8) -> usize {
+        let worth = |slot: usize| {
+            let entry = self.entry(slot);
+            (entry.depth() - AGEING * entry.staleness(age)) << 2 | slot as i32
+        };
+        let slot = ((worth(0).min(worth(1)).min(worth(2)) & 3) as usize).min(SLOTS - 1);
+        let others = self.checks.load(Relaxed) & !(CHECK_MASK << (slot * CHECK_BITS));
+        self.checks.store(others | (key & CHECK_MASK) << (slot * CHECK_BITS), Relaxed);
+        slot
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Table {
     /// Only the first `used` are in play, so a small search stays in cache and is cheap to clear.
-    entries: Vec<Entry>,
+    buckets: Vec<Bucket>,
     used: usize,
     age: u8,
 }
 
 impl Table {
-    pub(super) const ENTRIES_PER_MB: usize = (1 << 20) / size_of::<Entry>();
+    pub(super) const ENTRIES_PER_MB: usize = SLOTS * (1 << 20) / size_of::<Bucket>();
 
     /// Has the memory for `entries` ready, without using it yet.
     pub(super) fn allocate(&mut self, entries: usize) -> Result<(), TryReserveError> {
-        if let Some(more) = entries.checked_sub(self.entries.len()) {
-            self.entries.try_reserve_exact(more)?;
-            self.entries.resize(entries, Entry::default());
+        if let Some(more) =
+            (entries / SLOTS).checked_sub(self.buckets.len()).filter(|&more| more > 0)
+        {
+            self.buckets.try_reserve_exact(more)?;
+            memory::prefer_large_pages(self.buckets.spare_capacity_mut());
+            self.buckets.resize_with(entries / SLOTS, Bucket::default);
         }
         Ok(())
     }
@@ -73,81 +162,82 @@ impl Table {
         while self.allocate(entries).is_err() {
             entries /= 2;
         }
-        self.used = self.used.max(entries);
+        self.used = self.used.max(entries / SLOTS);
     }
 
     pub(super) fn clear(&mut self) {
-        self.entries[..self.used].fill(Entry::default());
+        self.buckets[..self.used].fill_with(Bucket::default);
         (self.used, self.age) = (0, 0);
     }
 
     pub(super) fn start_search(&mut self) {
-        self.age = self.age.wrapping_add(BOUND_BITS + 1);
+        self.age = (self.age + 1) % AGES;
     }
 
     /// The share of a sample of slots that this search has written, in thousandths.
     pub(super) fn permille_full(&self) -> u32 {
-        let sample = &self.entries[..self.used.min(100)];
-        let is_current =
-            |entry: &&Entry| (1..=BOUND_BITS).contains(&(entry.age_and_bound ^ self.age));
-        (1000 * sample.iter().filter(is_current).count() / sample.len().max(1)) as u32
+        let sample = &self.buckets[..self.used.min(40)];
+        let entries = sample.iter().flat_map(|bucket| (0..SLOTS).map(|slot| bucket.entry(slot)));
+        let current = entries.filter(|entry| entry.0 != 0 && entry.staleness(self.age) == 0);
+        (1000 * current.count() / (SLOTS * sample.len()).max(1)) as u32
     }
 
     #[inline(always)]
-    fn slot(&self, key: u64) -> usize {
+    fn index(&self, key: u64) -> usize {
         ((u128::from(key) * self.used as u128) >> 64) as usize
     }
 
     #[inline(always)]
     pub(super) fn prefetch(&self, key: u64) {
-        let entry = self.entries.as_ptr().wrapping_add(self.slot(key));
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch is only a hint, and SSE is part of x86-64.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(entry.cast());
-        }
-        #[cfg(not(target_arch = "x86_64"))]
-        let _ = entry;
+        memory::prefetch(self.buckets.as_ptr().wrapping_add(self.index(key)));
     }
 
     #[inline(always)]
     pub(super) fn probe(&self, key: u64, ply: usize) -> Option<Known> {
-        let entry = self.entries.get(self.slot(key)).filter(|entry| entry.check == key as u32)?;
-        let bound = match entry.age_and_bound & BOUND_BITS {
-            0 => return None,
-            1 => Bound::AtLeast,
-            2 => Bound::AtMost,
-            _ => Bound::Exact,
-        };
-        Some(Known {
-            mv: Move::from_bits(entry.mv),
-            score: Score(entry.score.into()).rebased(-(ply as i32)),
-            eval: Score(entry.eval.into()),
-            depth: entry.depth.into(),
-            bound,
-        })
+        let bucket = self.buckets.get(self.index(key))?;
+        let known = bucket.entry(bucket.find(key)?).known()?;
+        Some(Known { score: known.score.rebased(-(ply as i32)), ..known })
     }
 
     /// A mate is stored by its distance from this position, which holds wherever it recurs.
     #[inline(always)]
-    pub(super) fn store(&mut self, key: u64, ply: usize, known: Known) {
-        let (slot, age) = (self.slot(key), self.age);
-        let Some(entry) = self.entries.get_mut(slot) else { return };
-        let is_current = entry.age_and_bound & !BOUND_BITS == age;
-        if is_current
-            && known.bound != Bound::Exact
-            && i32::from(entry.depth) > known.depth + DEPTH_TOLERANCE
-        {
-            return;
-        }
-        let earlier_move = if entry.check == key as u32 { entry.mv } else { 0 };
-        *entry = Entry {
-            check: key as u32,
-            mv: known.mv.map_or(earlier_move, Move::to_bits),
-            score: known.score.rebased(ply as i32).0 as i16,
-            eval: known.eval.0 as i16,
-            depth: known.depth as u8,
-            age_and_bound: age | known.bound as u8,
+    pub(super) fn store(&self, key: u64, ply: usize, mut known: Known) {
+        let Some(bucket) = self.buckets.get(self.index(key)) else { return };
+        let slot = match bucket.find(key) {
+            None => bucket.claim(key, self.age),
+            Some(slot) => {
+                let earlier = bucket.entry(slot);
+                if known.bound != Bound::Exact
+                    && earlier.staleness(self.age) == 0
+                    && earlier.depth() > known.depth + DEPTH_TOLERANCE
+                {
+                    return;
+                }
+                known.mv = known.mv.or(earlier.mv());
+                slot
+            }
         };
+        known.score = known.score.rebased(ply as i32);
+        bucket.entries[slot].store(Entry::new(known, self.age).0, Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_bucket_gives_up_its_shallowest_entry_and_keeps_the_rest_whole() {
+        let mut table = Table::default();
+        table.grow(SLOTS);
+        table.start_search();
+        let (score, eval) = (-Score::mated_at(9), Score(-77));
+        for (key, depth) in [(11, 5), (12, 2), (13, 7), (14, 3)] {
+            table.store(key, 4, Known { mv: None, score, eval, depth, bound: Bound::AtLeast });
+        }
+        let depths = [11, 12, 13, 14].map(|key| table.probe(key, 4).map(|known| known.depth));
+        assert_eq!(depths, [Some(5), None, Some(7), Some(3)]);
+        let nearer = table.probe(13, 2).unwrap();
+        assert_eq!((nearer.score, nearer.eval), (-Score::mated_at(7), eval));
     }
 }

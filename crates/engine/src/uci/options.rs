@@ -10,7 +10,7 @@ use crate::{
 };
 
 const HASH_MB: RangeInclusive<i32> = 1..=65_536;
-const THREADS: RangeInclusive<i32> = 1..=1;
+const THREADS: RangeInclusive<i32> = 1..=512;
 const MULTI_PV: RangeInclusive<i32> = 1..=256;
 const OVERHEAD_MS: RangeInclusive<i32> = 0..=10_000;
 const ELO: RangeInclusive<i32> = *RATINGS.start() as i32..=*RATINGS.end() as i32;
@@ -82,7 +82,7 @@ impl Engine {
         };
         match name.to_ascii_lowercase().as_str() {
             "hash" => self.set_hash(number(HASH_MB)? as usize),
-            "threads" => _ = number(THREADS)?,
+            "threads" => self.set_threads(number(THREADS)? as usize),
             "multipv" => self.multi_pv = number(MULTI_PV)? as usize,
             "move overhead" => {
                 self.move_overhead = Duration::from_millis(number(OVERHEAD_MS)? as u64)

@@ -1,0 +1,112 @@
+//! The search of a node's moves, and what is learned from it.
+
+use arrayvec::ArrayVec;
+use plylab_rules::{Move, cpu::Isa};
+
+use super::{
+    Search,
+    node::{Candidate, Node},
+    picker::Picker,
+    pruning,
+    table::{Bound, Known},
+};
+use crate::Score;
+
+/// The moves that are remembered, to be marked down if a later one fails high.
+type Failed = ArrayVec<Move, 32>;
+
+impl<I: Isa> Search<'_, I> {
+    /// `eval` is the evaluation to store, and `known` what the table held.
+    #[inline(always)]
+    pub(super) fn search_moves(
+        &mut self,
+        mut node: Node,
+        eval: Score,
+        known: Option<Known>,
+    ) -> Score {
+        let Node { position, ply, depth, .. } = node;
+        let (is_pv, may_prune) = (node.is_pv(), self.prunes && !position.is_check());
+        let hash_move = known.and_then(|known| known.mv);
+        let mut picker = Picker::all(hash_move, self.worker.stack.killer(ply));
+        let mut found =
+            Known { mv: None, score: -Score::INFINITE, eval, depth, bound: Bound::AtMost };
+        let (mut tried, mut failed) = (0, Failed::new());
+
+        while let Some(mv) = picker.next(position, &self.worker.history) {
+            let candidate = Candidate::new(position, mv, tried);
+            tried += 1;
+            let score = self.search_move(&node, &candidate);
+            if self.budget.is_spent {
+                return Score::DRAW;
+            }
+            found.score = found.score.max(score);
+            if score > node.alpha {
+                (found.mv, found.bound, node.alpha) = (Some(mv), Bound::Exact, score);
+                if is_pv {
+                    self.worker.stack.extend_line(ply, mv);
+                }
+                if score >= node.beta {
+                    found.bound = Bound::AtLeast;
+                    self.remember_refutation(&node, &candidate, &failed);
+                    break;
+                }
+            }
+            let _ = failed.try_push(mv);
+            if may_prune && !found.score.is_mated() && self.has_tried_enough(&node, tried) {
+                picker.skip_quiet_moves();
+            }
+        }
+
+        if tried == 0 {
+            return if position.is_check() { Score::mated_at(ply) } else { Score::DRAW };
+        }
+        self.table.store(position.key(), ply, found);
+        found.score
+    }
+
+    #[inline(always)]
+    fn has_tried_enough(&self, node: &Node, tried: i32) -> bool {
+        pruning::is_late(node, tried, &self.params) || pruning::is_futile(node, &self.params)
+    }
+
+    /// The first move gets the whole window. Each later one must first show, with a closed window
+    /// and perhaps less depth, that it beats alpha.
+    #[inline(always)]
+    pub(super) fn search_move(&mut self, node: &Node, candidate: &Candidate) -> Score {
+        let child = node.position.after(candidate.mv);
+        self.table.prefetch(child.key());
+        self.worker.stack.note_move(node.ply);
+        let depth = node.depth - 1 + i32::from(child.is_check());
+        if candidate.place > 0 {
+            let reduction = if self.prunes {
+                pruning::late_move_reduction(node, candidate, child.is_check(), &self.params)
+            } else {
+                0
+            };
+            let mut score = -self.score(node.scout(&child, depth - reduction));
+            if score > node.alpha && reduction > 0 {
+                score = -self.score(node.scout(&child, depth));
+            }
+            if score <= node.alpha || score >= node.beta {
+                return score;
+            }
+        }
+        -self.score(node.child(&child, depth))
+    }
+
+    #[inline(always)]
+    fn remember_refutation(&mut self, node: &Node, refutation: &Candidate, failed: &Failed) {
+        let (position, history) = (node.position, &mut self.worker.history);
+        let bonus = self.params.history_bonus * node.depth;
+        if refutation.is_noisy {
+            return;
+        }
+        self.worker.stack.set_killer(node.ply, refutation.mv);
+        history.reward_quiet(position, refutation.mv, bonus);
+        for &other in failed {
+            if !position.is_noisy(other) {
+                history.reward_quiet(position, other, -bonus);
+            }
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! A position in the tree, and a move from it.
+
+use plylab_rules::{Move, Position};
+
+use crate::Score;
+
+/// What is known of a node before its moves are searched.
+#[derive(Clone, Copy)]
+pub(super) struct Node<'a> {
+    pub(super) position: &'a Position,
+    pub(super) depth: i32,
+    pub(super) ply: usize,
+    pub(super) alpha: Score,
+    pub(super) beta: Score,
+    /// The static evaluation; lower than any score when in check.
+    pub(super) eval: Score,
+}
+
+impl<'a> Node<'a> {
+    #[inline(always)]
+    pub(super) fn new(
+        position: &'a Position,
+        depth: i32,
+        ply: usize,
+        alpha: Score,
+        beta: Score,
+    ) -> Self {
+        Self { position, depth, ply, alpha, beta, eval: -Score::INFINITE }
+    }
+
+    /// Whether the node may lie on the principal variation, which shows in an open window.
+    #[inline(always)]
+    pub(super) fn is_pv(&self) -> bool {
+        self.beta > self.alpha + 1
+    }
+
+    /// The node at `position`, a ply below this one, with the whole window.
+    #[inline(always)]
+    pub(super) fn child<'b>(&self, position: &'b Position, depth: i32) -> Node<'b> {
+        Node::new(position, depth, self.ply + 1, -self.beta, -self.alpha)
+    }
+
+    /// The same with the window closed, to learn only whether the move beats alpha.
+    #[inline(always)]
+    pub(super) fn scout<'b>(&self, position: &'b Position, depth: i32) -> Node<'b> {
+        Node::new(position, depth, self.ply + 1, -self.alpha - 1, -self.alpha)
+    }
+}
+
+/// What is known of a move before it is searched.
+#[derive(Clone, Copy)]
+pub(super) struct Candidate {
+    pub(super) mv: Move,
+    /// How many moves came before it.
+    pub(super) place: i32,
+    pub(super) is_noisy: bool,
+}
+
+impl Candidate {
+    #[inline(always)]
+    pub(super) fn new(position: &Position, mv: Move, place: i32) -> Self {
+        Self { mv, place, is_noisy: position.is_noisy(mv) }
+    }
+}

@@ -1,0 +1,108 @@
+//! Lazy SMP. Helpers search the same position with no plan of their own, and what they leave in
+//! the shared table lets the main thread go deeper.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+    },
+    thread,
+};
+
+use plylab_rules::{Game, cpu::Isa};
+
+use super::{
+    Engine, Found, Limits, Search, Signals, budget::Budget, history::History, stack::Stack,
+};
+use crate::{Weights, eval::Evaluator};
+
+/// What each thread has to itself.
+pub(super) struct Worker {
+    pub(super) evaluator: Evaluator,
+    pub(super) history: History,
+    pub(super) stack: Stack,
+}
+
+impl Worker {
+    pub(super) fn new(weights: Arc<Weights>) -> Self {
+        Self { evaluator: Evaluator::new(weights), history: History::new(), stack: Stack::new() }
+    }
+
+    /// About how many bytes it holds beside a hash table of this size.
+    pub(super) fn memory(table_entries: usize) -> usize {
+        size_of::<Self>() + Stack::MEMORY + Evaluator::memory(table_entries)
+    }
+
+    /// Grows its own tables to suit a hash table of this size.
+    pub(super) fn grow(&mut self, table_entries: usize) {
+        self.evaluator.reserve(table_entries);
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.history.clear();
+    }
+}
+
+/// What the threads of one search tell each other.
+#[derive(Default)]
+pub(super) struct Crew {
+    pub(super) is_done: AtomicBool,
+    /// The nodes of all threads, each up to its last look at the clock.
+    pub(super) nodes: AtomicU64,
+}
+
+impl Engine {
+    pub(super) fn search_on(
+        &mut self,
+        isa: impl Isa,
+        game: &Game,
+        limits: &Limits,
+        signals: &Signals,
+        report: &mut dyn FnMut(&Found),
+    ) -> Found {
+        let (crew, entries) = (Crew::default(), self.table_entries(limits));
+        let budget = Budget::start(limits, self.move_overhead, signals, &crew);
+        self.table.grow(entries);
+        self.table.start_search();
+
+        let (table, params, multi_pv) = (&self.table, self.params, self.multi_pv);
+        let deepen = |worker: &mut Worker, budget, report: &mut dyn FnMut(&Found)| {
+            worker.grow(entries);
+            worker.stack.start_search(game);
+            let prunes = limits.mate.is_none();
+            let mut search = Search { isa, params, table, worker, budget, prunes, deepest_ply: 0 };
+            search.deepen(game.position(), limits, multi_pv, report)
+        };
+        // A level is placed by what it plays on one thread.
+        let mut found = if self.helpers.is_empty() || self.strength.is_limited {
+            deepen(&mut self.main, budget, report)
+        } else {
+            thread::scope(|scope| {
+                // If the system has no more threads to give, the search goes on with fewer.
+                let helpers = self.helpers.iter_mut().flat_map(|worker| {
+                    let budget = budget.for_helper();
+                    let help = move || deepen(worker, budget, &mut |_| {});
+                    thread::Builder::new().spawn_scoped(scope, help)
+                });
+                let helpers: Vec<_> = helpers.collect();
+                let found = deepen(&mut self.main, budget, report);
+                crew.is_done.store(true, Relaxed);
+                let helped = helpers.into_iter().flat_map(thread::ScopedJoinHandle::join);
+                helped.fold(found, better)
+            })
+        };
+        found.nodes = crew.nodes.load(Relaxed);
+        found.elapsed = budget.elapsed();
+        report(&found);
+        found
+    }
+}
+
+/// A helper's lines are taken if they are deeper, and no worse.
+fn better(found: Found, helped: Found) -> Found {
+    let is_better = found
+        .best()
+        .zip(helped.best())
+        .is_some_and(|(ours, theirs)| theirs.depth > ours.depth && theirs.score >= ours.score);
+    if is_better && helped.lines.len() >= found.lines.len() { helped } else { found }
+}
