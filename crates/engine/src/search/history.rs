@@ -1,6 +1,6 @@
 //! How well each move has done in this game's searches.
 
-use plylab_rules::{Move, Position};
+use plylab_rules::{Bitboard, Move, Position};
 
 pub(super) const MAX_HISTORY: i32 = 1 << 13;
 
@@ -9,29 +9,112 @@ type ByMove = [[i16; 64]; 6];
 
 const UNTRIED: ByMove = [[0; 64]; 6];
 
+/// A move on the path to a node, by its piece and destination.
+#[derive(Clone, Copy)]
+pub(super) struct Played(pub(super) u16);
+
+impl Played {
+    /// A pass, or a move from before the search began.
+    pub(super) const NONE: Self = Self(12 * 64);
+
+    #[inline(always)]
+    pub(super) fn new(position: &Position, mv: Move) -> Self {
+        let piece = 2 * position.mover(mv).index() + position.turn().index();
+        Self((64 * piece + mv.to().index()) as u16)
+    }
+}
+
+/// One for each move that may have been played one or two plies ago.
+const CONTINUATIONS: usize = 2 * (Played::NONE.0 as usize + 1);
+const TABLE_ENTRIES_PER_CONTINUATION: usize = 128;
+
+/// What a quiet move's history depends on, besides the move.
+#[derive(Clone, Copy)]
+pub(super) struct Context {
+    /// The last move, and the one before.
+    pub(super) earlier: [Played; 2],
+    /// The squares that the other side attacks.
+    pub(super) threats: Bitboard,
+}
+
 pub(super) struct History {
-    /// By side.
-    quiet: [ByMove; 2],
+    /// By side, and by whether the move starts and whether it ends on a square under attack.
+    quiet: [[ByMove; 4]; 2],
+    /// By an earlier move. A small search has fewer than there are moves, and lets moves share one.
+    continuations: Vec<ByMove>,
+    mask: usize,
 }
 
 impl History {
     pub(super) fn new() -> Self {
-        Self { quiet: [UNTRIED; 2] }
+        Self { quiet: [[UNTRIED; 4]; 2], continuations: Vec::new(), mask: 0 }
     }
 
     pub(super) fn clear(&mut self) {
-        self.quiet.fill(UNTRIED);
+        self.quiet.as_flattened_mut().fill(UNTRIED);
+        self.continuations.clear();
+    }
+
+    fn continuations_for(table_entries: usize) -> usize {
+        (1 << (table_entries / TABLE_ENTRIES_PER_CONTINUATION).max(2).ilog2()).min(CONTINUATIONS)
+    }
+
+    pub(super) fn memory(table_entries: usize) -> usize {
+        Self::continuations_for(table_entries) * size_of::<ByMove>()
+    }
+
+    pub(super) fn grow(&mut self, table_entries: usize) {
+        let wanted = Self::continuations_for(table_entries);
+        if wanted > self.continuations.len() {
+            self.continuations.resize(wanted, UNTRIED);
+            self.mask = wanted.next_power_of_two() - 1;
+        }
     }
 
     #[inline(always)]
-    pub(super) fn of_quiet(&self, position: &Position, mv: Move) -> i32 {
-        self.quiet[position.turn().index()][position.mover(mv).index()][mv.to().index()].into()
+    fn rows(&self, context: &Context) -> [usize; 2] {
+        let [last, before] = context.earlier;
+        [(2 * usize::from(last.0)) & self.mask, (2 * usize::from(before.0) + 1) & self.mask]
+    }
+
+    /// What gives each quiet move of `position` its history, within three times [`MAX_HISTORY`].
+    #[inline(always)]
+    pub(super) fn of_quiet<'a>(
+        &'a self,
+        position: &'a Position,
+        context: &Context,
+    ) -> impl Fn(Move) -> i32 + use<'a> {
+        let [last, before] = self.rows(context);
+        let (last, before) = (&self.continuations[last], &self.continuations[before]);
+        let quiet = &self.quiet[position.turn().index()];
+        let threats = context.threats;
+        #[inline(always)]
+        move |mv| {
+            let get =
+                |table: &ByMove| i32::from(table[position.mover(mv).index()][mv.to().index()]);
+            get(&quiet[exposure(mv, threats)]) + get(last) + get(before)
+        }
     }
 
     #[inline(always)]
-    pub(super) fn reward_quiet(&mut self, position: &Position, mv: Move, bonus: i32) {
-        reward(&mut self.quiet[position.turn().index()], position, mv, bonus);
+    pub(super) fn reward_quiet(
+        &mut self,
+        position: &Position,
+        context: &Context,
+        mv: Move,
+        bonus: i32,
+    ) {
+        let quiet = &mut self.quiet[position.turn().index()][exposure(mv, context.threats)];
+        reward(quiet, position, mv, bonus);
+        for row in self.rows(context) {
+            reward(&mut self.continuations[row], position, mv, bonus);
+        }
     }
+}
+
+#[inline(always)]
+fn exposure(mv: Move, threats: Bitboard) -> usize {
+    2 * usize::from(threats.contains(mv.from())) + usize::from(threats.contains(mv.to()))
 }
 
 #[inline(always)]

@@ -5,6 +5,7 @@ use plylab_rules::{Move, cpu::Isa};
 
 use super::{
     Search,
+    history::Context,
     node::{Candidate, Node},
     picker::Picker,
     pruning,
@@ -27,14 +28,18 @@ impl<I: Isa> Search<'_, I> {
         let Node { position, ply, depth, .. } = node;
         let (is_pv, may_prune) = (node.is_pv(), self.prunes && !position.is_check());
         let hash_move = known.and_then(|known| known.mv);
-        let mut picker = Picker::all(hash_move, self.worker.stack.killer(ply));
+        let context = self.worker.stack.context(position, ply);
+        let mut picker = Picker::all(hash_move, self.worker.stack.killer(ply), context);
         let mut found =
             Known { mv: None, score: -Score::INFINITE, eval, depth, bound: Bound::AtMost };
         let (mut tried, mut failed) = (0, Failed::new());
 
         while let Some(mv) = picker.next(position, &self.worker.history) {
-            let candidate = Candidate::new(position, mv, tried);
+            let mut candidate = Candidate::new(position, mv, tried);
             tried += 1;
+            if !candidate.is_noisy {
+                candidate.history = self.worker.history.of_quiet(position, &context)(mv);
+            }
             let score = self.search_move(&node, &candidate);
             if self.budget.is_spent {
                 return Score::DRAW;
@@ -47,7 +52,7 @@ impl<I: Isa> Search<'_, I> {
                 }
                 if score >= node.beta {
                     found.bound = Bound::AtLeast;
-                    self.remember_refutation(&node, &candidate, &failed);
+                    self.remember_refutation(&node, &context, &candidate, &failed);
                     break;
                 }
             }
@@ -75,7 +80,7 @@ impl<I: Isa> Search<'_, I> {
     pub(super) fn search_move(&mut self, node: &Node, candidate: &Candidate) -> Score {
         let child = node.position.after(candidate.mv);
         self.table.prefetch(child.key());
-        self.worker.stack.note_move(node.ply);
+        self.worker.stack.note_move(node.position, node.ply, candidate.mv);
         let depth = node.depth - 1 + i32::from(child.is_check());
         if candidate.place > 0 {
             let reduction = if self.prunes {
@@ -95,17 +100,23 @@ impl<I: Isa> Search<'_, I> {
     }
 
     #[inline(always)]
-    fn remember_refutation(&mut self, node: &Node, refutation: &Candidate, failed: &Failed) {
+    fn remember_refutation(
+        &mut self,
+        node: &Node,
+        context: &Context,
+        refutation: &Candidate,
+        failed: &Failed,
+    ) {
         let (position, history) = (node.position, &mut self.worker.history);
         let bonus = self.params.history_bonus * node.depth;
         if refutation.is_noisy {
             return;
         }
         self.worker.stack.set_killer(node.ply, refutation.mv);
-        history.reward_quiet(position, refutation.mv, bonus);
+        history.reward_quiet(position, context, refutation.mv, bonus);
         for &other in failed {
             if !position.is_noisy(other) {
-                history.reward_quiet(position, other, -bonus);
+                history.reward_quiet(position, context, other, -bonus);
             }
         }
     }

@@ -54,11 +54,13 @@ pub(super) struct Candidate {
     /// How many moves came before it.
     pub(super) place: i32,
     pub(super) is_noisy: bool,
+    /// How well it has done elsewhere, if it is quiet.
+    pub(super) history: i32,
 }
 
 impl Candidate {
     #[inline(always)]
     pub(super) fn new(position: &Position, mv: Move, place: i32) -> Self {
-        Self { mv, place, is_noisy: position.is_noisy(mv) }
+        Self { mv, place, is_noisy: position.is_noisy(mv), history: 0 }
     }
 }

@@ -47,12 +47,16 @@ params! {
     futility_margin = 80 in 0..=400;
     /// Moves tried, on top of the depth squared, before the quiet ones are dropped.
     late_move_count = 4 in 1..=64;
+    /// History below zero, for each ply of depth.
+    history_pruning_margin = 2000 in 100..=30000;
     /// Hundredths of a ply.
     reduction_base = 75 in 0..=300;
     /// Hundredths of a ply for each unit of ln(depth) × ln(moves tried).
     reduction_slope = 44 in 0..=200;
     /// Hundredths of a ply less on the principal variation.
     reduction_pv = 100 in 0..=300;
+    /// Hundredths of a ply less for each full table's worth of history.
+    reduction_history = 150 in 0..=600;
     /// History earned for each ply of depth.
     history_bonus = 150 in 1..=1000;
     /// Centipawns beyond its victim that a capture in quiescence might gain.

@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 use plylab_rules::{MAX_MOVES, Move, Position, Role};
 use plylab_tactics::exchange;
 
-use super::history::History;
+use super::history::{Context, History};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
@@ -46,6 +46,7 @@ pub(super) struct Picker {
     stage: Stage,
     hash_move: Option<Move>,
     killer: Option<Move>,
+    context: Context,
     wants_quiet: bool,
     wants_losing: bool,
     moves: ArrayVec<Ranked, MAX_MOVES>,
@@ -53,12 +54,13 @@ pub(super) struct Picker {
 
 impl Picker {
     #[inline(always)]
-    pub(super) fn all(hash_move: Option<Move>, killer: Option<Move>) -> Self {
+    pub(super) fn all(hash_move: Option<Move>, killer: Option<Move>, context: Context) -> Self {
         let moves = ArrayVec::new();
         Self {
             stage: Stage::HashMove,
             hash_move,
             killer,
+            context,
             wants_quiet: true,
             wants_losing: true,
             moves,
@@ -67,13 +69,14 @@ impl Picker {
 
     /// For quiescence: every way out of check, or else the noisy moves that lose nothing.
     #[inline(always)]
-    pub(super) fn forcing(position: &Position) -> Self {
+    pub(super) fn forcing(position: &Position, context: Context) -> Self {
         let (stage, wanted) = (Stage::GenerateNoisy, position.is_check());
         let moves = ArrayVec::new();
         Self {
             stage,
             hash_move: None,
             killer: None,
+            context,
             wants_quiet: wanted,
             wants_losing: wanted,
             moves,
@@ -121,14 +124,12 @@ impl Picker {
         if self.stage == Stage::GenerateQuiet {
             self.stage = Stage::Rest;
             if self.wants_quiet {
+                let history_of = history.of_quiet(position, &self.context);
                 position.each_quiet_move(
                     #[inline(always)]
                     |mv| {
                         let is_killer = Some(mv) == self.killer;
-                        self.add(
-                            mv,
-                            if is_killer { KILLER_RANK } else { history.of_quiet(position, mv) },
-                        );
+                        self.add(mv, if is_killer { KILLER_RANK } else { history_of(mv) });
                     },
                 );
             }

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use plylab_rules::Role;
 
 use super::{
+    history::MAX_HISTORY,
     node::{Candidate, Node},
     params::Params,
 };
@@ -45,6 +46,12 @@ pub(super) fn is_late(node: &Node, tried: i32, params: &Params) -> bool {
     tried >= params.late_move_count + node.depth * node.depth
 }
 
+/// At low depth, a quiet move that has failed time and again will fail here too.
+#[inline(always)]
+pub(super) fn is_discredited(node: &Node, candidate: &Candidate, params: &Params) -> bool {
+    candidate.history < -params.history_pruning_margin * node.depth
+}
+
 /// The later a move is ordered, the less deeply it is searched at first.
 #[inline(always)]
 pub(super) fn late_move_reduction(
@@ -58,7 +65,8 @@ pub(super) fn late_move_reduction(
     }
     let logs = log(node.depth) * log(candidate.place + 1) / LOG_SCALE;
     let hundredths = params.reduction_base + params.reduction_slope * logs / LOG_SCALE
-        - params.reduction_pv * i32::from(node.is_pv());
+        - params.reduction_pv * i32::from(node.is_pv())
+        - params.reduction_history * candidate.history / MAX_HISTORY;
     (hundredths / 100).clamp(0, node.depth - 2)
 }
 

@@ -52,7 +52,7 @@ impl<I: Isa> Search<'_, I> {
         let mut found = Known { mv: None, score, eval: stored, depth: 0, bound: Bound::AtMost };
         alpha = alpha.max(score);
 
-        let mut picker = Picker::forcing(position);
+        let mut picker = Picker::forcing(position, self.worker.stack.quiescent_context(ply));
         while alpha < beta
             && let Some(mv) = picker.next(position, &self.worker.history)
         {
@@ -61,6 +61,7 @@ impl<I: Isa> Search<'_, I> {
             }
             let child = position.after(mv);
             self.table.prefetch(child.key());
+            self.worker.stack.note_move(position, ply, mv);
             let score = -self.quiesce(&child, ply + 1, -beta, -alpha);
             if self.budget.is_spent {
                 return Score::DRAW;

@@ -1,8 +1,9 @@
 //! What the search remembers along the path from the root.
 
 use arrayvec::ArrayVec;
-use plylab_rules::{Game, Move, Position};
+use plylab_rules::{Bitboard, Game, Move, Position};
 
+use super::history::{Context, Played};
 use crate::score::MAX_PLY;
 
 /// A principal variation is cut here, which keeps the stack small.
@@ -16,12 +17,12 @@ const FRAMES: usize = BEFORE_ROOT + MAX_PLY + 2;
 struct Frame {
     /// The last quiet move that failed high at this ply.
     killer: Option<Move>,
-    /// Whether the move being searched from here is a pass.
-    passed: bool,
+    /// The move being searched from here.
+    played: Played,
 }
 
 impl Frame {
-    const EMPTY: Self = Self { killer: None, passed: false };
+    const EMPTY: Self = Self { killer: None, played: Played::NONE };
 }
 
 type Line = ArrayVec<Move, MAX_LINE>;
@@ -76,18 +77,35 @@ impl Stack {
     }
 
     #[inline(always)]
-    pub(super) fn note_move(&mut self, ply: usize) {
-        self.frames[BEFORE_ROOT + ply].passed = false;
+    pub(super) fn note_move(&mut self, position: &Position, ply: usize, mv: Move) {
+        self.frames[BEFORE_ROOT + ply].played = Played::new(position, mv);
     }
 
     #[inline(always)]
     pub(super) fn note_pass(&mut self, ply: usize) {
-        self.frames[BEFORE_ROOT + ply].passed = true;
+        self.frames[BEFORE_ROOT + ply].played = Played::NONE;
     }
 
     #[inline(always)]
     pub(super) fn has_just_passed(&self, ply: usize) -> bool {
-        self.frames[BEFORE_ROOT + ply - 1].passed
+        self.earlier_moves(ply)[0].0 == Played::NONE.0
+    }
+
+    /// The move that led to `ply`, and the one before.
+    #[inline(always)]
+    pub(super) fn earlier_moves(&self, ply: usize) -> [Played; 2] {
+        [self.frames[BEFORE_ROOT + ply - 1].played, self.frames[BEFORE_ROOT + ply - 2].played]
+    }
+
+    #[inline(always)]
+    pub(super) fn context(&self, position: &Position, ply: usize) -> Context {
+        Context { earlier: self.earlier_moves(ply), threats: position.threats() }
+    }
+
+    /// Quiescence has quiet moves only in check, and they are not worth finding the threats for.
+    #[inline(always)]
+    pub(super) fn quiescent_context(&self, ply: usize) -> Context {
+        Context { earlier: self.earlier_moves(ply), threats: Bitboard::EMPTY }
     }
 
     /// The best line at `ply` is now `mv`, followed by the one below it.

@@ -30,12 +30,16 @@ impl Worker {
 
     /// About how many bytes it holds beside a hash table of this size.
     pub(super) fn memory(table_entries: usize) -> usize {
-        size_of::<Self>() + Stack::MEMORY + Evaluator::memory(table_entries)
+        size_of::<Self>()
+            + Stack::MEMORY
+            + Evaluator::memory(table_entries)
+            + History::memory(table_entries)
     }
 
     /// Grows its own tables to suit a hash table of this size.
     pub(super) fn grow(&mut self, table_entries: usize) {
         self.evaluator.reserve(table_entries);
+        self.history.grow(table_entries);
     }
 
     pub(super) fn clear(&mut self) {

@@ -140,6 +140,12 @@ impl Position {
         }
     }
 
+    /// The squares that the side not to move attacks.
+    #[inline(always)]
+    pub fn threats(&self) -> Bitboard {
+        !self.unattacked(Bitboard::FULL, self.occupied())
+    }
+
     /// Those of `squares` that the other side does not attack.
     #[inline(always)]
     fn unattacked(&self, squares: Bitboard, occupied: Bitboard) -> Bitboard {
