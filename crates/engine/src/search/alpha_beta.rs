@@ -44,6 +44,17 @@ impl<I: Isa> Search<'_, I> {
         }
     }
 
+    /// The evaluation, set right by what this game's searches have found.
+    #[inline(always)]
+    pub(super) fn corrected(&self, position: &Position, ply: usize, eval: Score) -> Score {
+        if position.is_check() {
+            return eval;
+        }
+        let last = self.worker.stack.earlier_moves(ply)[0];
+        let correction = self.worker.corrections.get(position, last, self.params.correction_weight);
+        Score::from_centipawns(eval.0 + correction)
+    }
+
     #[inline(always)]
     fn visit(&mut self, mut node: Node) -> Score {
         let Node { position, ply, .. } = node;
@@ -64,7 +75,7 @@ impl<I: Isa> Search<'_, I> {
             return known.score;
         }
         let eval = self.static_eval(position, known);
-        node.eval = eval;
+        node.eval = self.corrected(position, ply, eval);
 
         if self.prunes && may_settle && !position.is_check() {
             if let Some(score) = self.shortcut(&node) {

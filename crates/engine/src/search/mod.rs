@@ -2,6 +2,7 @@
 
 mod alpha_beta;
 mod budget;
+mod correction;
 mod found;
 mod history;
 mod limits;

@@ -66,6 +66,7 @@ impl<I: Isa> Search<'_, I> {
             return if position.is_check() { Score::mated_at(ply) } else { Score::DRAW };
         }
         self.table.store(position.key(), ply, found);
+        self.correct_evaluation(&node, &found);
         found.score
     }
 
@@ -118,6 +119,20 @@ impl<I: Isa> Search<'_, I> {
             if !position.is_noisy(other) {
                 history.reward_quiet(position, context, other, -bonus);
             }
+        }
+    }
+
+    /// A score shows the evaluation to be off, unless a capture explains it or it is only a bound
+    /// that the evaluation keeps to.
+    #[inline(always)]
+    fn correct_evaluation(&mut self, node: &Node, found: &Known) {
+        let position = node.position;
+        let is_tactical = position.is_check()
+            || found.score.is_mate()
+            || found.mv.is_some_and(|mv| position.is_noisy(mv));
+        if !is_tactical && found.settles(node.eval) {
+            let last = self.worker.stack.earlier_moves(node.ply)[0];
+            self.worker.corrections.learn(position, last, found.score.0 - node.eval.0, node.depth);
         }
     }
 }

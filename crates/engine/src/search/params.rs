@@ -57,6 +57,8 @@ params! {
     reduction_pv = 100 in 0..=300;
     /// Hundredths of a ply less for each full table's worth of history.
     reduction_history = 150 in 0..=600;
+    /// The centipawns that one entry of the correction history can add.
+    correction_weight = 100 in 0..=400;
     /// History earned for each ply of depth.
     history_bonus = 150 in 1..=1000;
     /// Centipawns beyond its victim that a capture in quiescence might gain.

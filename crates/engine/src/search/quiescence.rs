@@ -47,7 +47,7 @@ impl<I: Isa> Search<'_, I> {
 
         // The side to move may stand pat, unless it is in check.
         let stored = self.static_eval(position, known);
-        let eval = stored;
+        let eval = self.corrected(position, ply, stored);
         let score = eval.max(Score::mated_at(ply));
         let mut found = Known { mv: None, score, eval: stored, depth: 0, bound: Bound::AtMost };
         alpha = alpha.max(score);

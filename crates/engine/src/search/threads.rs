@@ -12,7 +12,8 @@ use std::{
 use plylab_rules::{Game, cpu::Isa};
 
 use super::{
-    Engine, Found, Limits, Search, Signals, budget::Budget, history::History, stack::Stack,
+    Engine, Found, Limits, Search, Signals, budget::Budget, correction::Corrections,
+    history::History, stack::Stack,
 };
 use crate::{Weights, eval::Evaluator};
 
@@ -20,12 +21,18 @@ use crate::{Weights, eval::Evaluator};
 pub(super) struct Worker {
     pub(super) evaluator: Evaluator,
     pub(super) history: History,
+    pub(super) corrections: Corrections,
     pub(super) stack: Stack,
 }
 
 impl Worker {
     pub(super) fn new(weights: Arc<Weights>) -> Self {
-        Self { evaluator: Evaluator::new(weights), history: History::new(), stack: Stack::new() }
+        Self {
+            evaluator: Evaluator::new(weights),
+            history: History::new(),
+            corrections: Corrections::default(),
+            stack: Stack::new(),
+        }
     }
 
     /// About how many bytes it holds beside a hash table of this size.
@@ -34,16 +41,19 @@ impl Worker {
             + Stack::MEMORY
             + Evaluator::memory(table_entries)
             + History::memory(table_entries)
+            + Corrections::memory(table_entries)
     }
 
     /// Grows its own tables to suit a hash table of this size.
     pub(super) fn grow(&mut self, table_entries: usize) {
         self.evaluator.reserve(table_entries);
         self.history.grow(table_entries);
+        self.corrections.grow(table_entries);
     }
 
     pub(super) fn clear(&mut self) {
         self.history.clear();
+        self.corrections.clear();
     }
 }
 
