@@ -40,6 +40,12 @@ impl<I: Isa> Search<'_, I> {
             if !candidate.is_noisy {
                 candidate.history = self.worker.history.of_quiet(position, &context)(mv);
             }
+            if may_prune
+                && !found.score.is_mated()
+                && self.is_pruned(&node, &candidate, &mut picker)
+            {
+                continue;
+            }
             let score = self.search_move(&node, &candidate);
             if self.budget.is_spent {
                 return Score::DRAW;
@@ -73,6 +79,16 @@ impl<I: Isa> Search<'_, I> {
     #[inline(always)]
     fn has_tried_enough(&self, node: &Node, tried: i32) -> bool {
         pruning::is_late(node, tried, &self.params) || pruning::is_futile(node, &self.params)
+    }
+
+    #[inline(always)]
+    fn is_pruned(&self, node: &Node, candidate: &Candidate, picker: &mut Picker) -> bool {
+        let is_pruned =
+            !picker.gave_sound_move() && (pruning::loses_too_much(node, candidate, &self.params));
+        if is_pruned && self.has_tried_enough(node, candidate.place + 1) {
+            picker.skip_quiet_moves();
+        }
+        is_pruned
     }
 
     /// The first move gets the whole window. Each later one must first show, with a closed window

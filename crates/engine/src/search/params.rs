@@ -47,8 +47,11 @@ params! {
     futility_margin = 80 in 0..=400;
     /// Moves tried, on top of the depth squared, before the quiet ones are dropped.
     late_move_count = 4 in 1..=64;
-    /// History below zero, for each ply of depth.
-    history_pruning_margin = 2000 in 100..=30000;
+    exchange_depth = 8 in 0..=16;
+    /// Centipawns that a capture may lose, for each ply of depth.
+    noisy_exchange_margin = 90 in 0..=400;
+    /// Centipawns that a quiet move may lose, times the depth squared.
+    quiet_exchange_margin = 20 in 0..=200;
     /// Hundredths of a ply.
     reduction_base = 75 in 0..=300;
     /// Hundredths of a ply for each unit of ln(depth) × ln(moves tried).

@@ -93,6 +93,12 @@ impl Picker {
         }
     }
 
+    /// Whether the last move given is known to lose nothing.
+    #[inline(always)]
+    pub(super) fn gave_sound_move(&self) -> bool {
+        self.stage == Stage::WinningNoisy
+    }
+
     #[inline(always)]
     pub(super) fn next(&mut self, position: &Position, history: &History) -> Option<Move> {
         if self.stage == Stage::HashMove {

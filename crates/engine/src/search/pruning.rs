@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use plylab_rules::Role;
+use plylab_tactics::exchange;
 
 use super::{
     history::MAX_HISTORY,
@@ -46,10 +47,16 @@ pub(super) fn is_late(node: &Node, tried: i32, params: &Params) -> bool {
     tried >= params.late_move_count + node.depth * node.depth
 }
 
-/// At low depth, a quiet move that has failed time and again will fail here too.
+/// At low depth, a move that loses enough in the exchange on its square will not win it back.
 #[inline(always)]
-pub(super) fn is_discredited(node: &Node, candidate: &Candidate, params: &Params) -> bool {
-    candidate.history < -params.history_pruning_margin * node.depth
+pub(super) fn loses_too_much(node: &Node, candidate: &Candidate, params: &Params) -> bool {
+    let allowance = if candidate.is_noisy {
+        params.noisy_exchange_margin * node.depth
+    } else {
+        params.quiet_exchange_margin * node.depth * node.depth
+    };
+    node.depth <= params.exchange_depth
+        && !exchange::gains_at_least(node.position, candidate.mv, -allowance)
 }
 
 /// The later a move is ordered, the less deeply it is searched at first.
