@@ -76,6 +76,7 @@ impl<I: Isa> Search<'_, I> {
         }
         let eval = self.static_eval(position, known);
         node.eval = self.corrected(position, ply, eval);
+        node.is_improving = self.worker.stack.note_eval(ply, node.eval);
 
         if self.prunes && may_settle && !position.is_check() {
             if let Some(score) = self.shortcut(&node) {

@@ -14,6 +14,8 @@ pub(super) struct Node<'a> {
     pub(super) beta: Score,
     /// The static evaluation; lower than any score when in check.
     pub(super) eval: Score,
+    /// Whether the evaluation has risen since this side's last move.
+    pub(super) is_improving: bool,
 }
 
 impl<'a> Node<'a> {
@@ -25,7 +27,7 @@ impl<'a> Node<'a> {
         alpha: Score,
         beta: Score,
     ) -> Self {
-        Self { position, depth, ply, alpha, beta, eval: -Score::INFINITE }
+        Self { position, depth, ply, alpha, beta, eval: -Score::INFINITE, is_improving: false }
     }
 
     /// Whether the node may lie on the principal variation, which shows in an open window.

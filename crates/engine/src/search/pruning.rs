@@ -15,7 +15,7 @@ use crate::Score;
 /// Far enough above beta at low depth, a quiet position will not fall back.
 #[inline(always)]
 pub(super) fn reverse_futility(node: &Node, params: &Params) -> Option<Score> {
-    let margin = params.reverse_futility_margin * node.depth;
+    let margin = params.reverse_futility_margin * (node.depth - i32::from(node.is_improving));
     let holds = node.depth <= params.reverse_futility_depth && node.eval - margin >= node.beta;
     (holds && !node.beta.is_mate()).then_some(node.eval)
 }
@@ -44,7 +44,7 @@ pub(super) fn is_futile(node: &Node, params: &Params) -> bool {
 /// After enough moves at low depth, the quiet ones that are left rarely matter.
 #[inline(always)]
 pub(super) fn is_late(node: &Node, tried: i32, params: &Params) -> bool {
-    tried >= params.late_move_count + node.depth * node.depth
+    tried >= (params.late_move_count + node.depth * node.depth) >> i32::from(!node.is_improving)
 }
 
 /// At low depth, a move that loses enough in the exchange on its square will not win it back.
@@ -73,6 +73,7 @@ pub(super) fn late_move_reduction(
     let logs = log(node.depth) * log(candidate.place + 1) / LOG_SCALE;
     let hundredths = params.reduction_base + params.reduction_slope * logs / LOG_SCALE
         - params.reduction_pv * i32::from(node.is_pv())
+        + params.reduction_worsening * i32::from(!node.is_improving)
         - params.reduction_history * candidate.history / MAX_HISTORY;
     (hundredths / 100).clamp(0, node.depth - 2)
 }

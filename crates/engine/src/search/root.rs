@@ -115,6 +115,8 @@ impl<I: Isa> Search<'_, I> {
     #[inline(always)]
     fn search_root(&mut self, mut node: Node, moves: &mut [Move]) -> Option<Line> {
         let mut has_line = false;
+        let eval = self.static_eval(node.position, None);
+        node.is_improving = self.worker.stack.note_eval(0, eval);
         for tried in 0..moves.len() {
             let score =
                 self.search_move(&node, &Candidate::new(node.position, moves[tried], tried as i32));

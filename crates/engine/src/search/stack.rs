@@ -4,6 +4,7 @@ use arrayvec::ArrayVec;
 use plylab_rules::{Bitboard, Game, Move, Position};
 
 use super::history::{Context, Played};
+use crate::Score;
 use crate::score::MAX_PLY;
 
 /// A principal variation is cut here, which keeps the stack small.
@@ -19,10 +20,12 @@ struct Frame {
     killer: Option<Move>,
     /// The move being searched from here.
     played: Played,
+    eval: Score,
 }
 
 impl Frame {
-    const EMPTY: Self = Self { killer: None, played: Played::NONE };
+    const EMPTY: Self =
+        Self { killer: None, played: Played::NONE, eval: Score(-Score::INFINITE.0) };
 }
 
 type Line = ArrayVec<Move, MAX_LINE>;
@@ -74,6 +77,13 @@ impl Stack {
     #[inline(always)]
     pub(super) fn set_killer(&mut self, ply: usize, mv: Move) {
         self.frames[BEFORE_ROOT + ply].killer = Some(mv);
+    }
+
+    /// Notes the evaluation at `ply`, and says whether it is above that of two plies ago.
+    #[inline(always)]
+    pub(super) fn note_eval(&mut self, ply: usize, eval: Score) -> bool {
+        self.frames[BEFORE_ROOT + ply].eval = eval;
+        eval > self.frames[BEFORE_ROOT + ply - 2].eval
     }
 
     #[inline(always)]
