@@ -43,13 +43,7 @@ impl Position {
             self.piece_moves(wanted.from & self.by_color(us), targets & parries, sink);
         }
         if wanted.from.contains(king) {
-            let steps = attacks::king(king) & targets;
-            if steps.any() {
-                sink.piece(king, self.unattacked(steps, self.occupied() ^ king.bit()));
-            }
-            if wanted.quiet && !self.is_check() {
-                self.castling_moves(wanted.to, sink);
-            }
+            self.king_moves(wanted, targets, sink);
         }
     }
 
@@ -121,47 +115,28 @@ impl Position {
     }
 
     #[inline(always)]
-    fn castling_moves(&self, wanted_rooks: Bitboard, sink: &mut impl Sink) {
+    fn king_moves(&self, wanted: Wanted, targets: Bitboard, sink: &mut impl Sink) {
         let us = self.turn();
         let king = self.king(us);
-        for rook in self.castling_rooks() & self.by_color(us) & wanted_rooks {
-            // In Chess960 the rook itself may be what shields the king's path.
-            let others = self.occupied() ^ king.bit() ^ rook.bit();
-            if (attacks::between(king, rook) & others).any() {
-                continue;
-            }
+        let steps = attacks::king(king) & targets;
+        // In Chess960 the rook may be what shields the king's path, and is then pinned.
+        let in_sight = attacks::rook(king, self.occupied()) & self.by_color(us) & !self.pinned();
+        let may_castle = wanted.quiet && !self.is_check();
+        let rooks = only_if(may_castle, self.castling_rooks() & in_sight & wanted.to);
+        if (steps | rooks).is_empty() {
+            return;
+        }
+        let threats = self.threats_across(!self.occupied() | king.bit());
+        sink.piece(king, steps & !threats);
+        for rook in rooks {
             let side = CastlingSide::of(king, rook);
             let king_path = path(king, side.king_to(us));
-            if ((king_path | side.rook_to(us).bit()) & others).is_empty()
-                && self.unattacked(king_path, others) == king_path
-            {
+            let others = self.occupied() ^ king.bit() ^ rook.bit();
+            let obstacles = (king_path | side.rook_to(us).bit()) & others;
+            if (obstacles | (king_path & threats)).is_empty() {
                 sink.one(Move::castle(king, rook));
             }
         }
-    }
-
-    /// The squares that the side not to move attacks.
-    #[inline(always)]
-    pub fn threats(&self) -> Bitboard {
-        !self.unattacked(Bitboard::FULL, self.occupied())
-    }
-
-    /// Those of `squares` that the other side does not attack.
-    #[inline(always)]
-    fn unattacked(&self, squares: Bitboard, occupied: Bitboard) -> Bitboard {
-        let them = !self.turn();
-        let mut attacked =
-            attacks::pawns(them, self.pieces(them, Role::Pawn)) | attacks::king(self.king(them));
-        for from in self.pieces(them, Role::Knight) {
-            attacked |= attacks::knight(from);
-        }
-        for from in self.by_color(them) & self.diagonal_sliders() {
-            attacked |= attacks::bishop(from, occupied);
-        }
-        for from in self.by_color(them) & self.straight_sliders() {
-            attacked |= attacks::rook(from, occupied);
-        }
-        squares & !attacked
     }
 }
 

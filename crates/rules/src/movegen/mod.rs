@@ -3,6 +3,7 @@
 mod generate;
 mod shortcut;
 mod sink;
+mod threats;
 
 use arrayvec::ArrayVec;
 use generate::Wanted;
