@@ -29,12 +29,16 @@ pub fn perft_on(isa: impl Isa, position: &Position, depth: u8) -> u64 {
                 1 => leaves = position.count_moves().into(),
                 2 => {
                     for &mv in &position.legal_moves() {
-                        leaves += u64::from(position.after(mv).count_moves());
+                        let mut child = *position;
+                        child.play(mv);
+                        leaves += u64::from(child.count_moves());
                     }
                 }
                 _ => {
                     for &mv in &position.legal_moves() {
-                        leaves += perft_on(isa, &position.after(mv), depth - 1);
+                        let mut child = *position;
+                        child.play(mv);
+                        leaves += perft_on(isa, &child, depth - 1);
                     }
                 }
             }

@@ -59,7 +59,8 @@ impl<I: Isa> Search<'_, I> {
             if self.is_hopeless(position, mv, eval, alpha) {
                 continue;
             }
-            let child = position.after(mv);
+            let mut child = *position;
+            child.play(mv);
             self.table.prefetch(child.key());
             self.worker.stack.note_move(position, ply, mv);
             let score = -self.quiesce(&child, ply + 1, -beta, -alpha);

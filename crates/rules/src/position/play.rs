@@ -4,7 +4,8 @@ use super::zobrist;
 use crate::{Bitboard, CastlingSide, Color, Move, MoveKind, Position, Role, Square, attacks};
 
 impl Position {
-    /// The position after `mv`, which must be legal here.
+    /// The position after `mv`, which must be legal here. Returning it costs a second copy, so a
+    /// hot loop makes its own and calls [`play`](Self::play).
     #[inline(always)]
     #[must_use]
     pub fn after(&self, mv: Move) -> Self {
