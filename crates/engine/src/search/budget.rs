@@ -76,10 +76,10 @@ impl<'a> Budget<'a> {
         true
     }
 
-    /// Whether another iteration is worth starting, for a move that deserves `pace` times the usual time.
-    pub(super) fn allows_iteration(&mut self, pace: f64) -> bool {
+    /// Whether another iteration is worth starting. A forced move is not worth time off the clock.
+    pub(super) fn allows_iteration(&mut self, is_forced: bool) -> bool {
         self.is_first_iteration = false;
-        self.poll() && !self.is_past(|deadlines| deadlines.soft_at(pace))
+        self.poll() && !self.is_past(|deadlines| deadlines.last_start(is_forced))
     }
 
     #[cold]

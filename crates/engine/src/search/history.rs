@@ -2,6 +2,8 @@
 
 use plylab_rules::{Bitboard, Move, Position};
 
+use super::node::Candidate;
+
 pub(super) const MAX_HISTORY: i32 = 1 << 13;
 
 /// By the role that moves and its destination.
@@ -35,6 +37,14 @@ pub(super) struct Context {
     pub(super) earlier: [Played; 2],
     /// The squares that the other side attacks.
     pub(super) threats: Bitboard,
+}
+
+impl Context {
+    /// Whether a quiet move is sure to lose nothing. A slider behind it would attack where it starts.
+    #[inline(always)]
+    pub(super) fn is_out_of_reach(&self, candidate: &Candidate) -> bool {
+        !candidate.is_noisy && exposure(candidate.mv, self.threats) == 0
+    }
 }
 
 pub(super) struct History {

@@ -42,6 +42,7 @@ impl<I: Isa> Search<'_, I> {
             }
             if may_prune
                 && !found.score.is_mated()
+                && !context.is_out_of_reach(&candidate)
                 && self.is_pruned(&node, &candidate, &mut picker)
             {
                 continue;
@@ -84,7 +85,7 @@ impl<I: Isa> Search<'_, I> {
     #[inline(always)]
     fn is_pruned(&self, node: &Node, candidate: &Candidate, picker: &mut Picker) -> bool {
         let is_pruned =
-            !picker.gave_sound_move() && (pruning::loses_too_much(node, candidate, &self.params));
+            !picker.gave_sound_move() && pruning::loses_too_much(node, candidate, &self.params);
         if is_pruned && self.has_tried_enough(node, candidate.place + 1) {
             picker.skip_quiet_moves();
         }
@@ -95,7 +96,8 @@ impl<I: Isa> Search<'_, I> {
     /// and perhaps less depth, that it beats alpha.
     #[inline(always)]
     pub(super) fn search_move(&mut self, node: &Node, candidate: &Candidate) -> Score {
-        let child = node.position.after(candidate.mv);
+        let mut child = *node.position;
+        child.play(candidate.mv);
         self.table.prefetch(child.key());
         self.worker.stack.note_move(node.position, node.ply, candidate.mv);
         let depth = node.depth - 1 + i32::from(child.is_check());

@@ -38,9 +38,7 @@ impl<I: Isa> Search<'_, I> {
             let is_mate_found =
                 (limits.mate.zip(found.best().and_then(|line| line.score.mate_in())))
                     .is_some_and(|(wanted, moves)| moves > 0 && moves.unsigned_abs() <= wanted);
-            // A forced move is not worth time off the clock.
-            let pace = if is_forced { 0.0 } else { 1.0 };
-            if depth >= last_depth || is_mate_found || !self.budget.allows_iteration(pace) {
+            if depth >= last_depth || is_mate_found || !self.budget.allows_iteration(is_forced) {
                 break;
             }
             report(self.stamp(&mut found));
