@@ -129,7 +129,7 @@ fn options_change_the_lines_the_castling_and_the_weights() {
     let file = format!("{}/rook  worth 777.toml", env!("CARGO_TARGET_TMPDIR"));
     std::fs::write(&file, "format = 1\nmaterial.rook = [777, 777]").unwrap();
     gui.send(format!(
-        "setoption name Weights value {file}\nposition fen 4k3/8/8/8/8/8/8/R3K3 w - -"
+        "setoption name Weights value {file}\nposition fen 4k3/4p3/8/8/8/8/8/R3K3 w - -"
     ));
     assert!(gui.ask("go depth 1", "bestmove").contains("score cp 777 "));
 }

@@ -3,7 +3,7 @@
 
 use plylab_rules::{Position, cpu::Isa};
 
-use super::{Search, node::Node, pruning, table::Known};
+use super::{Search, bare_king, node::Node, pruning, table::Known};
 use crate::{Score, score::MAX_PLY};
 
 impl<I: Isa> Search<'_, I> {
@@ -37,6 +37,7 @@ impl<I: Isa> Search<'_, I> {
         match known {
             _ if position.is_check() => -Score::INFINITE,
             Some(known) => known.eval,
+            None if let Some(score) = bare_king::score(position) => score,
             None => self.isa.run(
                 #[inline(always)]
                 || self.worker.evaluator.evaluate(position),
@@ -78,10 +79,12 @@ impl<I: Isa> Search<'_, I> {
         node.eval = self.corrected(position, ply, eval);
         node.is_improving = self.worker.stack.note_eval(ply, node.eval);
 
-        if self.prunes && may_settle && !position.is_check() {
-            if let Some(score) = self.shortcut(&node) {
-                return score;
-            }
+        if self.prunes
+            && may_settle
+            && !position.is_check()
+            && let Some(score) = self.shortcut(&node)
+        {
+            return score;
         }
         self.search_moves(node, eval, known)
     }

@@ -1,6 +1,7 @@
 //! The search, and the state that it keeps from move to move.
 
 mod alpha_beta;
+mod bare_king;
 mod budget;
 mod correction;
 mod found;
