@@ -82,6 +82,26 @@ fn the_portable_path_and_a_reused_engine_search_the_same_tree() {
 }
 
 #[test]
+fn helpers_count_towards_a_node_limit_and_leave_a_legal_line() {
+    let (game, mut engine) = (game(KIWIPETE), Engine::default());
+    engine.set_option("Threads", "4").unwrap();
+    let mut reported = 0;
+    let limits = Limits::default().nodes(300_000);
+    let found = engine
+        .search_with(&game, &limits, &Signals::default(), &mut |found| reported = found.nodes);
+    // Each thread may finish the nodes up to its next look at the count.
+    assert!((300_000..300_000 + 4 * 512).contains(&found.nodes), "{}", found.nodes);
+    assert_eq!(reported, found.nodes);
+    let mut position = *game.position();
+    for &mv in &found.lines[0].moves {
+        assert!(position.is_legal(mv));
+        position.play(mv);
+    }
+    // A helper that had not searched would have no line.
+    assert!(engine.helpers.iter().any(|helper| !helper.stack.best_line().is_empty()));
+}
+
+#[test]
 fn multi_pv_gives_distinct_legal_lines_wherever_it_is_cut_off() {
     let game = game(KIWIPETE);
     for nodes in (0..60_000).step_by(1_777) {
