@@ -62,9 +62,10 @@ const SCALE_SETTLED: f64 = 1e-4;
 const MAX_RESCALES: usize = 8;
 
 /// A model too large for its whole matrix takes many steps to settle the weights that trade off
-/// freely, and starts afresh after each change of scale. It may leave this many times as much
-/// undone, which is still far below the noise of its thousands of weights.
-const LARGE_MODEL_SLACK: f64 = 50.0;
+/// freely, and starts afresh after each change of scale. Its noise grows with its weights, and so may
+/// what it leaves undone: once over for each so many of them, up to a limit.
+const WEIGHTS_PER_SLACK: f64 = 80.0;
+const MAX_SLACK: f64 = 50.0;
 
 /// What to fit. Vectors hold each slot's middlegame and endgame weight in turn.
 pub(crate) struct Problem<'a> {
@@ -121,7 +122,8 @@ impl Problem<'_> {
         if is_open {
             strength = search.choose_strength(&curvature, strength)?;
         }
-        let slack = if self.core.is_whole() { 1.0 } else { LARGE_MODEL_SLACK };
+        let slack = (self.start.len() as f64 / WEIGHTS_PER_SLACK).clamp(1.0, MAX_SLACK);
+        let slack = if self.core.is_whole() { 1.0 } else { slack };
         let mut converged = false;
         for _ in 0..MAX_RESCALES {
             converged = search.descend(&curvature, strength, slack * FINE, MAX_STEPS)?;
