@@ -85,10 +85,8 @@ fn an_sprt_exits_with_its_verdict_at_the_same_pair_whatever_is_in_flight() {
     assert_eq!(passed["games"], lab.games("one").len());
 
     assert_eq!(sprt("beginner", "default", "").exits(1).json()["verdict"], "failed");
-    assert_eq!(
-        sprt("default", "beginner", "--max-games 4 --out short").exits(3).json()["verdict"],
-        "undecided"
-    );
+    let short = sprt("default", "beginner", "--max-games 4 --out short");
+    assert_eq!(short.exits(3).says("--max-games stops it at 4").json()["verdict"], "undecided");
     assert_eq!(
         sprt("default", "beginner", "--max-games 4000 --out short").exits(0).json()["llr"],
         passed["llr"]
@@ -117,6 +115,12 @@ fn identical_players_and_too_many_timed_games_get_a_warning() {
         .run(&format!("{twins} --games 1030 --concurrency 1030 --movetime 1"))
         .exits(0)
         .says("outnumber");
+    Lab::new()
+        .run(&format!(
+            "{twins} --engine builtin,option.Threads=512 --games 2 --movetime 1 --concurrency 2"
+        ))
+        .exits(0)
+        .says("1024 threads in timed games");
 }
 
 #[test]

@@ -31,6 +31,8 @@ pub struct Progress {
     pub games: u64,
     /// The games that the run is expected to take in all. For an SPRT it is an estimate.
     pub expected_games: u64,
+    /// The same if nothing capped it: more, if an SPRT is likely to end undecided.
+    pub needed_games: u64,
     /// The first player's results, if there are two players.
     pub duel: Option<Duel>,
     /// The SPRT's log-likelihood ratio.

@@ -66,6 +66,7 @@ impl Field {
         };
         field.try_each_player()?;
         field.fit_to_machine(herald);
+        field.warn_of_crowding(specs.iter().map(Spec::threads).max().unwrap_or(1), herald);
         Ok(field)
     }
 
@@ -149,18 +150,25 @@ impl Field {
             self.players_a_game = self.entrants.len();
         }
 
-        let cores = thread::available_parallelism().map_or(1, usize::from);
         // Built-in players think on the worker's thread, and their clocks run only then. So one
         // thread a core takes turns over all the games. A process needs a thread to wait for it.
         let is_in_process = self.entrants.iter().all(Entrant::is_in_process);
-        self.workers = if is_in_process { self.concurrency.min(cores) } else { self.concurrency };
-        if self.concurrency > cores && self.is_timed() {
+        self.workers = if is_in_process { self.concurrency.min(cores()) } else { self.concurrency };
+    }
+
+    fn warn_of_crowding(&self, threads_a_game: usize, herald: &mut Herald) {
+        let (threads, cores) = (self.concurrency.saturating_mul(threads_a_game), cores());
+        if threads > cores && self.is_timed() {
             herald.warn(format!(
-                "{} timed games at once outnumber the {cores} cores, so players get less than their time buys",
-                self.concurrency
+                "{threads} threads in timed games outnumber the {cores} cores, so players get less \
+                 than their time buys; lower --concurrency or Threads"
             ));
         }
     }
+}
+
+fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// Names the players and settles their limits, without starting any.

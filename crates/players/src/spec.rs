@@ -123,6 +123,12 @@ impl Spec {
         spec
     }
 
+    /// The threads that it is told to search on, or else one.
+    pub fn threads(&self) -> usize {
+        let option = self.options.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("Threads"));
+        option.and_then(|(_, value)| value.parse().ok()).unwrap_or(1).max(1)
+    }
+
     pub(crate) fn setting(&self, key: &str) -> Option<&str> {
         self.settings.iter().find(|(other, _)| other == key).map(|(_, value)| value.as_str())
     }

@@ -41,7 +41,7 @@ pub(super) struct Standings<'a> {
     /// The first game of a pair, until the second is in.
     opened: Vec<GameRecord>,
     pub(super) games: u64,
-    expected_games: u64,
+    needed_games: u64,
     /// The first player's.
     outcomes: Trinomial,
     pairs: Pentanomial,
@@ -72,7 +72,7 @@ impl<'a> Standings<'a> {
             order: InOrder::starting_at(1),
             opened: Vec::new(),
             games: 0,
-            expected_games: planned,
+            needed_games: planned,
             outcomes: Trinomial::default(),
             pairs: Pentanomial::default(),
             // A shard sees too little to stop by itself.
@@ -180,8 +180,7 @@ impl<'a> Standings<'a> {
 
     fn forecast(&mut self) {
         if let Some(test) = &self.test {
-            self.expected_games =
-                self.games.saturating_add(test.games_left() as u64).min(self.planned);
+            self.needed_games = self.games.saturating_add(test.games_left() as u64);
         }
     }
 
@@ -192,7 +191,8 @@ impl<'a> Standings<'a> {
     pub(super) fn progress(&self) -> Progress {
         Progress {
             games: self.games,
-            expected_games: self.expected_games.max(self.games),
+            expected_games: self.needed_games.min(self.planned).max(self.games),
+            needed_games: self.needed_games.max(self.games),
             duel: self.duel(),
             llr: self.test.as_ref().map(SequentialTest::llr),
         }

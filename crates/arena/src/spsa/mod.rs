@@ -267,7 +267,8 @@ impl<'a> Learner<'a> {
     }
 
     fn progress(&self) -> Progress {
-        Progress { games: 2 * self.walk.pairs, expected_games: self.planned, duel: None, llr: None }
+        let (games, planned) = (2 * self.walk.pairs, self.planned);
+        Progress { games, expected_games: planned, needed_games: planned, duel: None, llr: None }
     }
 
     fn tuned(&self, place: usize, axis: &Axis) -> Tuned {

@@ -37,8 +37,7 @@ impl<'a> Watch<'a> {
                     self.console
                         .note(format_args!("resuming after {} games", HumanCount(progress.games)));
                 } else if progress.llr.is_some() {
-                    let games = HumanCount(progress.expected_games);
-                    self.console.note(format_args!("expect about {games} games if the gain lies between the bounds, fewer if not"));
+                    self.console.note(forecast(&progress));
                 }
                 self.start(&progress);
             }
@@ -93,6 +92,13 @@ impl<'a> Watch<'a> {
         }
         Ok(plylab_report::write(folder)?.path.display().to_string())
     }
+}
+
+fn forecast(progress: &Progress) -> String {
+    let (needed, cap) = (HumanCount(progress.needed_games), HumanCount(progress.expected_games));
+    let is_capped = progress.needed_games > progress.expected_games;
+    let caveat = if is_capped { format!("; --max-games stops it at {cap}") } else { String::new() };
+    format!("expect about {needed} games if the gain lies between the bounds, fewer if not{caveat}")
 }
 
 pub(crate) fn standing(progress: &Progress) -> String {
