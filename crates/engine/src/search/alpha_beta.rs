@@ -67,7 +67,7 @@ impl<I: Isa> Search<'_, I> {
             return node.alpha;
         }
         let known = self.table.probe(position.key(), ply);
-        let may_settle = !node.is_pv();
+        let may_settle = !node.is_pv() && node.excluded.is_none();
         if let Some(known) = known
             && may_settle
             && known.depth >= node.depth

@@ -15,6 +15,7 @@ mod picker;
 mod pruning;
 mod quiescence;
 mod root;
+mod singular;
 mod stack;
 mod table;
 #[cfg(test)]

@@ -9,6 +9,7 @@ use super::{
     node::{Candidate, Node},
     picker::Picker,
     pruning,
+    singular::Standing,
     table::{Bound, Known},
 };
 use crate::Score;
@@ -28,6 +29,10 @@ impl<I: Isa> Search<'_, I> {
         let Node { position, ply, depth, .. } = node;
         let (is_pv, may_prune) = (node.is_pv(), self.prunes && !position.is_check());
         let hash_move = known.and_then(|known| known.mv);
+        let extension = match self.standing(&node, known.filter(|_| node.excluded.is_none())) {
+            Standing::Extended(plies) => plies,
+            Standing::OneOfMany(score) => return score,
+        };
         let context = self.worker.stack.context(position, ply);
         let mut picker = Picker::all(hash_move, self.worker.stack.killer(ply), context);
         let mut found =
@@ -35,7 +40,11 @@ impl<I: Isa> Search<'_, I> {
         let (mut tried, mut failed) = (0, Failed::new());
 
         while let Some(mv) = picker.next(position, &self.worker.history) {
+            if Some(mv) == node.excluded {
+                continue;
+            }
             let mut candidate = Candidate::new(position, mv, tried);
+            candidate.extension = if Some(mv) == hash_move { extension } else { 0 };
             tried += 1;
             if !candidate.is_noisy {
                 candidate.history = self.worker.history.of_quiet(position, &context)(mv);
@@ -69,6 +78,9 @@ impl<I: Isa> Search<'_, I> {
             }
         }
 
+        if node.excluded.is_some() {
+            return found.score;
+        }
         if tried == 0 {
             return if position.is_check() { Score::mated_at(ply) } else { Score::DRAW };
         }
@@ -100,7 +112,7 @@ impl<I: Isa> Search<'_, I> {
         child.play(candidate.mv);
         self.table.prefetch(child.key());
         self.worker.stack.note_move(node.position, node.ply, candidate.mv);
-        let depth = node.depth - 1 + i32::from(child.is_check());
+        let depth = node.depth - 1 + (candidate.extension + i32::from(child.is_check())).min(1);
         if candidate.place > 0 {
             let reduction = if self.prunes {
                 pruning::late_move_reduction(node, candidate, child.is_check(), &self.params)

@@ -16,6 +16,8 @@ pub(super) struct Node<'a> {
     pub(super) eval: Score,
     /// Whether the evaluation has risen since this side's last move.
     pub(super) is_improving: bool,
+    /// A move to leave out, to see how good the others are.
+    pub(super) excluded: Option<Move>,
 }
 
 impl<'a> Node<'a> {
@@ -27,7 +29,8 @@ impl<'a> Node<'a> {
         alpha: Score,
         beta: Score,
     ) -> Self {
-        Self { position, depth, ply, alpha, beta, eval: -Score::INFINITE, is_improving: false }
+        let eval = -Score::INFINITE;
+        Self { position, depth, ply, alpha, beta, eval, is_improving: false, excluded: None }
     }
 
     /// Whether the node may lie on the principal variation, which shows in an open window.
@@ -58,11 +61,13 @@ pub(super) struct Candidate {
     pub(super) is_noisy: bool,
     /// How well it has done elsewhere, if it is quiet.
     pub(super) history: i32,
+    /// Plies to add to its depth.
+    pub(super) extension: i32,
 }
 
 impl Candidate {
     #[inline(always)]
     pub(super) fn new(position: &Position, mv: Move, place: i32) -> Self {
-        Self { mv, place, is_noisy: position.is_noisy(mv), history: 0 }
+        Self { mv, place, is_noisy: position.is_noisy(mv), history: 0, extension: 0 }
     }
 }

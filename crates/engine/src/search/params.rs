@@ -52,6 +52,9 @@ params! {
     noisy_exchange_margin = 90 in 0..=400;
     /// Centipawns that a quiet move may lose, times the depth squared.
     quiet_exchange_margin = 20 in 0..=200;
+    singular_depth = 6 in 3..=99;
+    /// Centipawns for each ply of depth, by which the hash move must lead.
+    singular_margin = 2 in 0..=20;
     /// Hundredths of a ply.
     reduction_base = 75 in 0..=300;
     /// Hundredths of a ply for each unit of ln(depth) × ln(moves tried).
