@@ -1,6 +1,6 @@
 //! Two contestants measured in turns, so that a change in the machine's speed hits both.
 
-use std::time::Instant;
+use std::{fmt, time::Instant};
 
 use crate::Result;
 
@@ -17,34 +17,40 @@ impl Duel {
         &self,
         work: &str,
         unit: &str,
-        ours: impl FnMut() -> Result<f64>,
-        peer: (&str, impl FnMut() -> Result<f64>),
-    ) -> Result {
-        self.medians(work, unit, ours, peer).map(drop)
-    }
-
-    /// The same, and returns our median rate and the peer's.
-    pub(crate) fn medians(
-        &self,
-        work: &str,
-        unit: &str,
         mut ours: impl FnMut() -> Result<f64>,
         (peer, mut theirs): (&str, impl FnMut() -> Result<f64>),
-    ) -> Result<[f64; 2]> {
+    ) -> Result {
         let rounds: Vec<_> =
             (0..self.rounds).map(|_| Ok((ours()?, theirs()?))).collect::<Result<_>>()?;
-        let sorted = |figure: fn(&(f64, f64)) -> f64| {
-            let mut figures: Vec<f64> = rounds.iter().map(figure).collect();
-            figures.sort_by(f64::total_cmp);
-            figures
-        };
-        let (ours, theirs, ratios) = (sorted(|r| r.0), sorted(|r| r.1), sorted(|r| r.0 / r.1));
-        let (middle, last) = (rounds.len() / 2, rounds.len() - 1);
+        let spread = |figure: fn(&(f64, f64)) -> f64| Spread::of(rounds.iter().map(figure));
+        let (ours, theirs) = (spread(|round| round.0).median, spread(|round| round.1).median);
+        let ratio = spread(|round| round.0 / round.1);
         println!(
-            "{work}: plylab {:.2}, {peer} {:.2} {unit}; ratio {:.2} ({:.2} to {:.2} over {} rounds)",
-            ours[middle], theirs[middle], ratios[middle], ratios[0], ratios[last], self.rounds
+            "{work}: plylab {ours:.2}, {peer} {theirs:.2} {unit}; ratio {ratio:.2} over {} rounds",
+            self.rounds
         );
-        Ok([ours[middle], theirs[middle]])
+        Ok(())
+    }
+}
+
+/// One figure over the rounds, of which there is at least one.
+pub(crate) struct Spread {
+    median: f64,
+    range: [f64; 2],
+}
+
+impl Spread {
+    pub(crate) fn of(figures: impl Iterator<Item = f64>) -> Self {
+        let mut figures: Vec<f64> = figures.collect();
+        figures.sort_by(f64::total_cmp);
+        Self { median: figures[figures.len() / 2], range: [figures[0], figures[figures.len() - 1]] }
+    }
+}
+
+impl fmt::Display for Spread {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self { median, range: [low, high] }, digits) = (self, f.precision().unwrap_or(0));
+        write!(f, "{median:.digits$} ({low:.digits$} to {high:.digits$})")
     }
 }
 

@@ -2,9 +2,11 @@
 //! is timed from its start to its exit.
 
 use std::{
+    cell::Cell,
     fs,
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    thread,
 };
 
 use serde_json::Value;
@@ -12,11 +14,12 @@ use tempfile::TempDir;
 
 use crate::{
     Result,
-    duel::{Duel, timed},
+    duel::{Duel, Spread, timed},
     programs::{beside, engine_spec},
 };
 
 const CORES: u32 = 2;
+const BUILTIN: Harness<'static> = Harness::Builtin { cores: CORES };
 const FEW_NODES: u32 = 100;
 const MORE_NODES: u32 = 1_000;
 
@@ -46,17 +49,23 @@ impl Args {
     pub(crate) fn run(self) -> Result {
         let few = Workload::new(FEW_NODES, self.games)?;
         let more = Workload::new(MORE_NODES, self.games / 4)?;
-        let builtin = Harness::Builtin { cores: CORES };
         let one_core = Harness::Builtin { cores: 1 };
-        self.compare("built-in players", &few, builtin, ("one core", one_core))?;
+        self.compare("built-in players", &few, BUILTIN, ("one core", one_core))?;
+        // Two cores that share a host may give less than twice one, whatever runs on them.
+        self.duel.run(
+            "built-in players, beside all that the cores can give",
+            "games/s",
+            || few.rate(BUILTIN),
+            ("two separate runs at once", || few.rate_of_two(one_core)),
+        )?;
 
         let version = Command::new(&self.fastchess).arg("-version").output();
         version.map_err(|cause| {
             format!("the peer is missing: {}: {cause}", self.fastchess.display())
         })?;
         let peer = ("fastchess", Harness::Fastchess(&self.fastchess));
-        self.compare("built-in players", &few, builtin, peer)?;
-        self.compare("built-in players", &more, builtin, peer)?;
+        self.compare("built-in players", &few, BUILTIN, peer)?;
+        self.compare("built-in players", &more, BUILTIN, peer)?;
         self.compare("over UCI", &few, Harness::Uci, peer)
     }
 
@@ -67,25 +76,47 @@ impl Args {
         ours: Harness,
         (peer, theirs): (&str, Harness),
     ) -> Result {
-        let rates = self.duel.medians(
+        // A machine's speed drifts, so the search's own time is taken afresh in each round.
+        let latest_search = Cell::new(0.0);
+        let mut overheads = [Vec::new(), Vec::new()];
+        let measure = |harness, overheads: &mut Vec<f64>| {
+            let run = work.measure(harness)?;
+            let search = run.search_seconds.unwrap_or(latest_search.get());
+            latest_search.set(search);
+            overheads.push(1e6 * (run.core_seconds - search) / work.moves as f64);
+            Ok(run.games_a_second)
+        };
+        let [our_overheads, their_overheads] = &mut overheads;
+        self.duel.run(
             &format!("{players}, {} nodes a move", work.nodes),
             "games/s",
-            || work.rate(ours),
-            (peer, || work.rate(theirs)),
+            || {
+                if let Harness::Uci = ours {
+                    measure(BUILTIN, &mut Vec::new())?;
+                }
+                measure(ours, our_overheads)
+            },
+            (peer, || measure(theirs, their_overheads)),
         )?;
-        let (ours, theirs) = (work.overhead(ours, rates[0]), work.overhead(theirs, rates[1]));
-        println!("  overhead a move: plylab {ours:.1} µs, {peer} {theirs:.1} µs");
+        let [ours, theirs] = overheads.map(|overheads| Spread::of(overheads.into_iter()));
+        println!("  overhead in µs a move: plylab {ours:.0}, {peer} {theirs:.0}");
         Ok(())
     }
 }
 
-/// A set of games, and what the search alone spends on them.
+/// A set of games.
 struct Workload {
     folder: TempDir,
     nodes: u32,
     games: u32,
     moves: usize,
-    search_seconds: f64,
+}
+
+struct Measured {
+    games_a_second: f64,
+    core_seconds: f64,
+    /// What the search alone took, which only a built-in player shows.
+    search_seconds: Option<f64>,
 }
 
 impl Workload {
@@ -96,36 +127,36 @@ impl Workload {
         let book = String::from_utf8(fens.stdout)?.replace("info string genfens ", "");
         fs::write(folder.path().join("book.epd"), book)?;
 
-        let mut work = Self { folder, nodes, games, moves: 0, search_seconds: 0.0 };
-        let (out, _) = work.play(Harness::Builtin { cores: CORES })?;
-        for line in fs::read_to_string(out.path().join("journal.games"))?.lines() {
-            let (_checksum, record) = line.split_once(' ').unwrap_or_default();
-            let record: Value = serde_json::from_str(record)?;
-            for thought in record["thoughts"].as_array().into_iter().flatten() {
-                work.moves += 1;
-                work.search_seconds += thought[2].as_f64().ok_or("a move has no time")? / 1e6;
-            }
-        }
-        Ok(work)
+        let work = Self { folder, nodes, games, moves: 0 };
+        let (out, _) = work.play(BUILTIN)?;
+        Ok(Self { moves: moves_played(out.path())?, ..work })
     }
 
-    /// Games a second.
-    fn rate(&self, harness: Harness) -> Result<f64> {
+    fn measure(&self, harness: Harness) -> Result<Measured> {
         let (out, seconds) = self.play(harness)?;
-        let (games, _) = plylab_pgn::Reader::new([out.path().join("games.pgn")]).collect()?;
-        let moves: usize = games.iter().map(|game| game.moves.len()).sum();
+        let moves = moves_played(out.path())?;
         // Referees differ a little on which endings are dead.
         if moves.abs_diff(self.moves) > self.moves / 100 {
             return Err(format!("not the same games: {moves} moves, not {}", self.moves).into());
         }
-        Ok(f64::from(self.games) / seconds)
+        let (cores, search_seconds) = match harness {
+            Harness::Builtin { cores } => (cores, Some(search_seconds(out.path())?)),
+            Harness::Uci | Harness::Fastchess(_) => (CORES, None),
+        };
+        let games_a_second = f64::from(self.games) / seconds;
+        Ok(Measured { games_a_second, core_seconds: f64::from(cores) * seconds, search_seconds })
     }
 
-    /// The microseconds of a core that go to anything but search, for each move.
-    fn overhead(&self, harness: Harness, rate: f64) -> f64 {
-        let cores = if let Harness::Builtin { cores } = harness { cores } else { CORES };
-        let core_seconds = f64::from(cores * self.games) / rate;
-        1e6 * (core_seconds - self.search_seconds) / self.moves as f64
+    fn rate(&self, harness: Harness) -> Result<f64> {
+        Ok(self.measure(harness)?.games_a_second)
+    }
+
+    /// Games a second of two runs at once, which share nothing.
+    fn rate_of_two(&self, harness: Harness) -> Result<f64> {
+        thread::scope(|scope| {
+            let other = scope.spawn(|| self.rate(harness).map_err(|error| error.to_string()));
+            Ok(self.rate(harness)? + other.join().map_err(|_| "a run panicked")??)
+        })
     }
 
     fn play(&self, harness: Harness) -> Result<(TempDir, f64)> {
@@ -168,4 +199,21 @@ impl Workload {
         command.args(flags.split(' ')).arg(format!("cmd={}", beside("plylab-engine")?.display()));
         Ok(command)
     }
+}
+
+fn moves_played(out: &Path) -> Result<usize> {
+    let (games, _) = plylab_pgn::Reader::new([out.join("games.pgn")]).collect()?;
+    Ok(games.iter().map(|game| game.moves.len()).sum())
+}
+
+fn search_seconds(out: &Path) -> Result<f64> {
+    let mut seconds = 0.0;
+    for line in fs::read_to_string(out.join("journal.games"))?.lines() {
+        let (_checksum, record) = line.split_once(' ').unwrap_or_default();
+        let record: Value = serde_json::from_str(record)?;
+        for thought in record["thoughts"].as_array().into_iter().flatten() {
+            seconds += thought[2].as_f64().ok_or("a move has no time")? / 1e6;
+        }
+    }
+    Ok(seconds)
 }
