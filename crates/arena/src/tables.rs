@@ -6,12 +6,12 @@ use std::io::Write;
 use plylab_pgn::{GameResult, Writer};
 use plylab_players::Limit;
 use plylab_stats::InOrder;
-use plylab_store::{AtomicFile, Journal, Run, Table};
+use plylab_store::{AtomicFile, Journal, Records, Run, Table};
 use rayon::prelude::*;
 
 use crate::{Error, GameRecord, field::Field, numbering::Numbering};
 
-/// Games that are turned into text together, on all cores.
+/// Games that are turned into text together, on all cores, while the next are read.
 const BATCH: usize = 256;
 
 plylab_store::row! {
@@ -56,24 +56,9 @@ impl GameFiles<'_> {
         let mut pgn = AtomicFile::create(run.path("games.pgn"))?;
         let mut incidents = AtomicFile::create(run.path("incidents.log"))?;
         let mut table = Table::<GameRow>::create(run.path("games.parquet"))?;
-        let (mut records, mut order, mut has_incidents) =
-            (journal.records()?, InOrder::starting_at(1), false);
-        loop {
-            let mut batch = Vec::with_capacity(BATCH);
-            while batch.len() < BATCH && order.next_index() <= self.last_game {
-                if let Some(record) = order.pop() {
-                    batch.push(record);
-                } else if let Some(record) = records.next().transpose()? {
-                    if let Some(place) = self.numbering.place(record.number) {
-                        order.push(place, record);
-                    }
-                } else {
-                    break;
-                }
-            }
-            if batch.is_empty() {
-                break;
-            }
+        let (mut records, mut order) = (journal.records()?, InOrder::starting_at(1));
+        let mut has_incidents = false;
+        let mut write = |batch: &[GameRecord]| -> Result<(), Error> {
             let rendered: Vec<Rendered> =
                 batch.par_iter().map(|record| self.render(record)).collect::<Result<_, _>>()?;
             for (record, rendered) in batch.iter().zip(rendered) {
@@ -83,12 +68,40 @@ impl GameFiles<'_> {
                 has_incidents |= !log.is_empty();
                 incidents.write_all(log.as_bytes()).map_err(|cause| incidents.error(cause))?;
             }
+            Ok(())
+        };
+        let mut batch = self.next_batch(&mut records, &mut order)?;
+        while !batch.is_empty() {
+            let (next, written) =
+                rayon::join(|| self.next_batch(&mut records, &mut order), || write(&batch));
+            batch = written.and(next)?;
         }
         if has_incidents {
             incidents.commit()?;
         }
         pgn.commit()?;
         Ok(table.finish()?)
+    }
+
+    /// The journal has the games as they ended, and the files have them as they started.
+    fn next_batch(
+        &self,
+        records: &mut Records<GameRecord>,
+        order: &mut InOrder<GameRecord>,
+    ) -> Result<Vec<GameRecord>, Error> {
+        let mut batch = Vec::with_capacity(BATCH);
+        while batch.len() < BATCH && order.next_index() <= self.last_game {
+            if let Some(record) = order.pop() {
+                batch.push(record);
+            } else if let Some(record) = records.next().transpose()? {
+                if let Some(place) = self.numbering.place(record.number) {
+                    order.push(place, record);
+                }
+            } else {
+                break;
+            }
+        }
+        Ok(batch)
     }
 
     fn pair(&self, record: &GameRecord) -> Option<u64> {
