@@ -71,6 +71,9 @@ pub struct EloEstimate {
 }
 
 impl EloEstimate {
+    /// With fewer games, the spread that they show says too little of the true one.
+    pub const FEW_GAMES: u64 = 20;
+
     /// Half the width of the Elo interval.
     pub fn elo_margin(&self) -> f64 {
         (self.elo_ci95[1] - self.elo_ci95[0]) / 2.0

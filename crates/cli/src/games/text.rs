@@ -1,10 +1,7 @@
 //! A match's or an SPRT's summary, as a block fit for a commit message.
 
 use plylab_arena::{Conditions, Duel, Summary};
-use plylab_stats::{Model, Verdict};
-
-/// With fewer, the spread that they show says too little of the true one.
-const FEW_GAMES: u64 = 20;
+use plylab_stats::{EloEstimate, Model, Verdict};
 
 pub(super) fn summary(summary: &Summary, conditions: &Conditions) -> String {
     let mut lines = Vec::new();
@@ -55,7 +52,7 @@ fn duel_lines(summary: &Summary, duel: &Duel) -> Vec<(&'static str, String)> {
     )];
     if summary.games > 0 {
         let [low, high] = estimate.elo_ci95;
-        let doubt = if summary.games < FEW_GAMES {
+        let doubt = if summary.games < EloEstimate::FEW_GAMES {
             "(too few games for an interval)".to_owned()
         } else {
             format!("({low:+.1} to {high:+.1}, 95%), LOS {:.1}%", 100.0 * estimate.los)

@@ -130,11 +130,8 @@ fn tally(counts: [u64; 3]) -> String {
 }
 
 impl Duel {
-    /// With fewer games, the spread that they show says too little of the true one.
-    const FEW_GAMES: u64 = 20;
-
     fn is_few(&self) -> bool {
-        self.wins + self.draws + self.losses < Self::FEW_GAMES
+        self.wins + self.draws + self.losses < plylab_stats::EloEstimate::FEW_GAMES
     }
 
     /// `+12.3 Elo (95% interval 1.0 to 23.6)`.
