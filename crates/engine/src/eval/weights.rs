@@ -3,8 +3,10 @@ use std::{
     sync::{Arc, LazyLock, OnceLock},
 };
 
-use super::folded::Folded;
-use super::terms::{BISHOP, KNIGHT, PAWN, QUEEN, ROOK, WEIGHT_COUNT};
+use super::{
+    folded::Folded,
+    terms::{BISHOP, KNIGHT, PAWN, QUEEN, ROOK, WEIGHT_COUNT},
+};
 
 /// What one feature is worth, in centipawns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -138,11 +138,11 @@ impl<I: Isa> Search<'_, I> {
         refutation: &Candidate,
         failed: &Failed,
     ) {
-        let (position, history) = (node.position, &mut self.worker.history);
-        let bonus = self.params.history_bonus * node.depth;
         if refutation.is_noisy {
             return;
         }
+        let (position, history) = (node.position, &mut self.worker.history);
+        let bonus = self.params.history_bonus * node.depth;
         self.worker.stack.set_killer(node.ply, refutation.mv);
         history.reward_quiet(position, context, refutation.mv, bonus);
         for &other in failed {

@@ -4,8 +4,7 @@ use arrayvec::ArrayVec;
 use plylab_rules::{Bitboard, Game, Move, Position};
 
 use super::history::{Context, Played};
-use crate::Score;
-use crate::score::MAX_PLY;
+use crate::{Score, score::MAX_PLY};
 
 /// A principal variation is cut here, which keeps the stack small.
 const MAX_LINE: usize = 60;

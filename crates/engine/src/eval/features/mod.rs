@@ -20,10 +20,9 @@ pub(super) trait Tally {
     /// Counts each feature of a placement. A score has their sum at hand.
     #[inline(always)]
     fn place(&mut self, placement: Placement, count: i32) {
-        placement.each_feature(
-            #[inline(always)]
-            |index| self.add(index, count),
-        );
+        for index in placement.features() {
+            self.add(index, count);
+        }
     }
 }
 
