@@ -86,6 +86,10 @@ fn compare_position(position: &Position, oracle: &Chess, fen: &str) {
     {
         assert_eq!(position.could_mate(ours), !oracle.has_insufficient_material(theirs), "{fen}");
     }
+    let board = oracle.board();
+    let waiting = board.by_color(!oracle.turn()).into_iter();
+    let threats = waiting.fold(0, |all, square| all | board.attacks_from(square).0);
+    assert_eq!(position.threats().0, threats, "{fen}");
 }
 
 fn compare_moves(position: &Position, oracle: &Chess, variant: Variant, earlier_moves: &[Move]) {

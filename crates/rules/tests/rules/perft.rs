@@ -68,3 +68,13 @@ fn impossible_positions_are_counted_right_or_refused_with_a_reason() {
         assert!(reason.contains("pieces") || reason.contains("castling right"), "{reason}");
     }
 }
+
+#[test]
+fn a_rook_that_shields_the_kings_path_may_not_castle() {
+    let castlings = |fen: &str| {
+        let moves = fen.parse::<Position>().unwrap().legal_moves();
+        moves.iter().filter(|mv| mv.castling_side().is_some()).count()
+    };
+    assert_eq!(castlings("4k3/8/8/8/8/8/8/rR2K3 w B -"), 0);
+    assert_eq!(castlings("4k3/8/8/8/8/8/8/nR2K3 w B -"), 1);
+}
