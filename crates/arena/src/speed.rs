@@ -18,7 +18,7 @@ const MAX_SCALE: f64 = 20.0;
 /// The factor on a time limit that gives this machine the nodes of one at `reference` speed.
 /// Cores slow each other down, so as many search at once as there will be `games`.
 pub(crate) fn clock_scale(reference: u64, games: usize) -> f64 {
-    let threads = games.min(thread::available_parallelism().map_or(1, usize::from));
+    let threads = games.min(crate::field::cores());
     let speed = |bench: Bench| bench.nodes as f64 / bench.elapsed.as_secs_f64();
     let measure = || (0..TRIES).map(|_| speed(bench(BENCH_DEPTH))).fold(0.0, f64::max);
     let total: f64 = thread::scope(|scope| {
