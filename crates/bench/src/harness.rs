@@ -9,6 +9,7 @@ use std::{
     thread,
 };
 
+use plylab_store::{Records, journal_path};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -208,10 +209,8 @@ fn moves_played(out: &Path) -> Result<usize> {
 
 fn search_seconds(out: &Path) -> Result<f64> {
     let mut seconds = 0.0;
-    for line in fs::read_to_string(out.join("journal.games"))?.lines() {
-        let (_checksum, record) = line.split_once(' ').unwrap_or_default();
-        let record: Value = serde_json::from_str(record)?;
-        for thought in record["thoughts"].as_array().into_iter().flatten() {
+    for record in Records::<Value>::open(&journal_path(out, "games"))? {
+        for thought in record?["thoughts"].as_array().into_iter().flatten() {
             seconds += thought[2].as_f64().ok_or("a move has no time")? / 1e6;
         }
     }
