@@ -75,6 +75,7 @@ impl<I: Isa> Search<'_, I> {
         {
             return known.score;
         }
+        self.prefetch_first_children(&node, known);
         let eval = self.static_eval(position, known);
         node.eval = self.corrected(position, ply, eval);
         node.is_improving = self.worker.stack.note_eval(ply, node.eval);
@@ -87,6 +88,18 @@ impl<I: Isa> Search<'_, I> {
             return score;
         }
         self.search_moves(node, eval, known)
+    }
+
+    /// The entries after the hash move and after a pass can load while the node is evaluated.
+    #[inline(always)]
+    fn prefetch_first_children(&self, node: &Node, known: Option<Known>) {
+        let hash_move = known.and_then(|known| known.mv);
+        if hash_move.is_some() {
+            self.table.prefetch(node.position, hash_move);
+        }
+        if node.depth >= self.params.null_move_depth {
+            self.table.prefetch(node.position, None);
+        }
     }
 
     /// A score that is likely enough without searching any move.
@@ -106,7 +119,6 @@ impl<I: Isa> Search<'_, I> {
             return None;
         }
         let passed = node.position.after_null_move()?;
-        self.table.prefetch(passed.key());
         self.worker.stack.note_pass(node.ply);
         let score = -self.score(node.child(&passed, depth));
         (score >= node.beta).then_some(if score.is_mate() { node.beta } else { score })

@@ -39,7 +39,7 @@ impl<I: Isa> Search<'_, I> {
             Known { mv: None, score: -Score::INFINITE, eval, depth, bound: Bound::AtMost };
         let (mut tried, mut failed) = (0, Failed::new());
 
-        while let Some(mv) = picker.next(position, &self.worker.history) {
+        while let Some(mv) = picker.next(position, &self.worker.history, self.table) {
             if Some(mv) == node.excluded {
                 continue;
             }
@@ -110,7 +110,6 @@ impl<I: Isa> Search<'_, I> {
     pub(super) fn search_move(&mut self, node: &Node, candidate: &Candidate) -> Score {
         let mut child = *node.position;
         child.play(candidate.mv);
-        self.table.prefetch(child.key());
         self.worker.stack.note_move(node.position, node.ply, candidate.mv);
         let depth = node.depth - 1 + (candidate.extension + i32::from(child.is_check())).min(1);
         if candidate.place > 0 {

@@ -4,7 +4,10 @@ use arrayvec::ArrayVec;
 use plylab_rules::{MAX_MOVES, Move, Position, Role};
 use plylab_tactics::exchange;
 
-use super::history::{Context, History};
+use super::{
+    history::{Context, History},
+    table::Table,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
@@ -24,6 +27,9 @@ const LOSING_NOISY_RANKS: std::ops::Range<i32> = -32_000..-26_000;
 struct Ranked(i32);
 
 impl Ranked {
+    /// No move, and below every rank.
+    const NONE: Self = Self(i32::MIN);
+
     #[inline(always)]
     fn new(mv: Move, rank: i32) -> Self {
         Self(rank << 16 | i32::from(mv.to_bits()))
@@ -99,8 +105,14 @@ impl Picker {
         self.stage == Stage::WinningNoisy
     }
 
+    /// The next move. It has `table` fetch the entries of the moves that are soon to come.
     #[inline(always)]
-    pub(super) fn next(&mut self, position: &Position, history: &History) -> Option<Move> {
+    pub(super) fn next(
+        &mut self,
+        position: &Position,
+        history: &History,
+        table: &Table,
+    ) -> Option<Move> {
         if self.stage == Stage::HashMove {
             self.stage = Stage::GenerateNoisy;
             if self.hash_move.is_some_and(
@@ -114,11 +126,14 @@ impl Picker {
             self.stage = Stage::WinningNoisy;
             position.each_noisy_move(
                 #[inline(always)]
-                |mv| self.add(mv, noisy_rank(position, mv)),
+                |mv| {
+                    table.prefetch(position, Some(mv));
+                    self.add(mv, noisy_rank(position, mv));
+                },
             );
         }
         while self.stage == Stage::WinningNoisy {
-            match self.take_best(0).and_then(Ranked::mv) {
+            match self.take_best(0).and_then(|[best, _]| best.mv()) {
                 Some(mv) if is_sound(position, mv) => return Some(mv),
                 Some(mv) if self.wants_losing => {
                     self.add(mv, LOSING_NOISY_RANKS.start + noisy_rank(position, mv))
@@ -140,7 +155,10 @@ impl Picker {
                 );
             }
         }
-        self.take_best(LOSING_NOISY_RANKS.start)?.mv()
+        let [best, runner_up] = self.take_best(LOSING_NOISY_RANKS.start)?;
+        table.prefetch(position, best.mv());
+        table.prefetch(position, runner_up.mv());
+        best.mv()
     }
 
     #[inline(always)]
@@ -150,15 +168,16 @@ impl Picker {
         }
     }
 
-    /// Removes the best move, unless it ranks below `least_rank`.
+    /// Removes the best move, unless it ranks below `least_rank`. Returns it and the runner-up.
     #[inline(always)]
-    fn take_best(&mut self, least_rank: i32) -> Option<Ranked> {
-        let (mut best, mut place) = (*self.moves.first()?, 0);
+    fn take_best(&mut self, least_rank: i32) -> Option<[Ranked; 2]> {
+        let (mut best, mut runner_up, mut place) = (Ranked::NONE, Ranked::NONE, 0);
         for (index, &ranked) in self.moves.iter().enumerate() {
             place = if ranked > best { index } else { place };
+            runner_up = runner_up.max(best.min(ranked));
             best = best.max(ranked);
         }
-        (best.rank() >= least_rank).then(|| self.moves.swap_remove(place))
+        (best.rank() >= least_rank).then(|| [self.moves.swap_remove(place), runner_up])
     }
 }
 

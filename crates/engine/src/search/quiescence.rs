@@ -54,14 +54,13 @@ impl<I: Isa> Search<'_, I> {
 
         let mut picker = Picker::forcing(position, self.worker.stack.quiescent_context(ply));
         while alpha < beta
-            && let Some(mv) = picker.next(position, &self.worker.history)
+            && let Some(mv) = picker.next(position, &self.worker.history, self.table)
         {
             if self.is_hopeless(position, mv, eval, alpha) {
                 continue;
             }
             let mut child = *position;
             child.play(mv);
-            self.table.prefetch(child.key());
             self.worker.stack.note_move(position, ply, mv);
             let score = -self.quiesce(&child, ply + 1, -beta, -alpha);
             if self.budget.is_spent {

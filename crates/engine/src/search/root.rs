@@ -65,7 +65,7 @@ impl<I: Isa> Search<'_, I> {
         let hash_move = self.table.probe(position.key(), 0).and_then(|known| known.mv);
         let mut picker = Picker::all(hash_move, None, self.worker.stack.context(position, 0));
         let mut moves = Vec::with_capacity(64);
-        while let Some(mv) = picker.next(position, &self.worker.history) {
+        while let Some(mv) = picker.next(position, &self.worker.history, self.table) {
             moves.push(mv);
         }
         if moves.iter().any(|mv| only.contains(mv)) {

@@ -8,7 +8,7 @@ use std::{
     sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
-use plylab_rules::Move;
+use plylab_rules::{Move, Position};
 
 use super::memory;
 use crate::Score;
@@ -187,8 +187,11 @@ impl Table {
         ((u128::from(key) * self.used as u128) >> 64) as usize
     }
 
+    /// Starts loading the bucket of the position after `mv`, or after a pass. Memory takes far longer
+    /// to answer than a move takes to play, so call this as soon as the move is in sight.
     #[inline(always)]
-    pub(super) fn prefetch(&self, key: u64) {
+    pub(super) fn prefetch(&self, position: &Position, mv: Option<Move>) {
+        let key = position.likely_key_after(mv);
         memory::prefetch(self.buckets.as_ptr().wrapping_add(self.index(key)));
     }
 

@@ -48,6 +48,20 @@ impl Position {
         self.find_checks_and_pins();
     }
 
+    /// A quick guess at the key after `mv`, or after a pass, for fetching a table's entry ahead of
+    /// time. It leaves out promotions, castling rights and en passant. The move need not be legal.
+    #[inline(always)]
+    pub fn likely_key_after(&self, mv: Option<Move>) -> u64 {
+        let passed = self.key ^ zobrist::BLACK_TO_MOVE;
+        let Some(mv) = mv else { return passed };
+        let (us, role, victim) = (self.turn, self.mover(mv), self.role_at(mv.to()));
+        let taken = zobrist::piece(!us, victim.unwrap_or(Role::Pawn), mv.to());
+        passed
+            ^ zobrist::piece(us, role, mv.from())
+            ^ zobrist::piece(us, role, mv.to())
+            ^ (taken * u64::from(victim.is_some()))
+    }
+
     /// The position if the side to move passed, or `None` in check.
     #[inline(always)]
     #[must_use]
@@ -145,5 +159,26 @@ impl Position {
             }
         }
         (self.checkers, self.pinned) = (checkers, pinned & !theirs);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_likely_key_is_right_for_plain_moves_captures_and_a_pass() {
+        for turn in ['w', 'b'] {
+            let board = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/4P3/1pN2Q1p/PPPBBPPP/R3K2R";
+            let position: Position = format!("{board} {turn} - -").parse().unwrap();
+            let moves = position.legal_moves();
+            assert!(moves.iter().any(|&mv| position.is_noisy(mv)));
+            for mv in moves {
+                let next = position.after(mv);
+                let is_right = position.likely_key_after(Some(mv)) == next.key;
+                assert_eq!(is_right, next.en_passant.is_none(), "{mv:?}");
+            }
+            assert_eq!(position.likely_key_after(None), position.after_null_move().unwrap().key);
+        }
     }
 }
