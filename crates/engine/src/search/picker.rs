@@ -1,7 +1,7 @@
 //! Move ordering. Moves are generated in stages, since most nodes end on the first one or two.
 
 use arrayvec::ArrayVec;
-use plylab_rules::{MAX_MOVES, Move, Position, Role};
+use plylab_rules::{Color, MAX_MOVES, Move, Position, Role};
 use plylab_tactics::exchange;
 
 use super::{
@@ -22,6 +22,16 @@ const KILLER_RANK: i32 = 30_000;
 /// Quiet moves rank within three times the greatest history, and so above these.
 const LOSING_NOISY_RANKS: std::ops::Range<i32> = -32_000..-26_000;
 
+/// The bits of a move that mirror both of its squares top to bottom.
+const MIRROR: u16 = 56 | 56 << 6;
+
+/// Moves of equal rank are ordered by their squares. Each side must see those from its own end of the
+/// board, or one would try its advances first and the other its retreats, and play better for it.
+#[inline(always)]
+fn tie_break(turn: Color) -> u16 {
+    turn.pick(0, MIRROR)
+}
+
 /// A move in the low half and its rank in the high half, so that the best is the greatest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Ranked(i32);
@@ -31,8 +41,8 @@ impl Ranked {
     const NONE: Self = Self(i32::MIN);
 
     #[inline(always)]
-    fn new(mv: Move, rank: i32) -> Self {
-        Self(rank << 16 | i32::from(mv.to_bits()))
+    fn new(mv: Move, rank: i32, tie_break: u16) -> Self {
+        Self(rank << 16 | i32::from(mv.to_bits() ^ tie_break))
     }
 
     #[inline(always)]
@@ -41,8 +51,8 @@ impl Ranked {
     }
 
     #[inline(always)]
-    fn mv(self) -> Option<Move> {
-        Move::from_bits(self.0 as u16)
+    fn mv(self, tie_break: u16) -> Option<Move> {
+        Move::from_bits(self.0 as u16 ^ tie_break)
     }
 }
 
@@ -113,6 +123,7 @@ impl Picker {
         history: &History,
         table: &Table,
     ) -> Option<Move> {
+        let tie_break = tie_break(position.turn());
         if self.stage == Stage::HashMove {
             self.stage = Stage::GenerateNoisy;
             if self.hash_move.is_some_and(
@@ -128,15 +139,15 @@ impl Picker {
                 #[inline(always)]
                 |mv| {
                     table.prefetch(position, Some(mv));
-                    self.add(mv, noisy_rank(position, mv));
+                    self.add(mv, noisy_rank(position, mv), tie_break);
                 },
             );
         }
         while self.stage == Stage::WinningNoisy {
-            match self.take_best(0).and_then(|[best, _]| best.mv()) {
+            match self.take_best(0).and_then(|[best, _]| best.mv(tie_break)) {
                 Some(mv) if is_sound(position, mv) => return Some(mv),
                 Some(mv) if self.wants_losing => {
-                    self.add(mv, LOSING_NOISY_RANKS.start + noisy_rank(position, mv))
+                    self.add(mv, LOSING_NOISY_RANKS.start + noisy_rank(position, mv), tie_break)
                 }
                 Some(_) => {}
                 None => self.stage = Stage::GenerateQuiet,
@@ -150,21 +161,22 @@ impl Picker {
                     #[inline(always)]
                     |mv| {
                         let is_killer = Some(mv) == self.killer;
-                        self.add(mv, if is_killer { KILLER_RANK } else { history_of(mv) });
+                        let rank = if is_killer { KILLER_RANK } else { history_of(mv) };
+                        self.add(mv, rank, tie_break);
                     },
                 );
             }
         }
         let [best, runner_up] = self.take_best(LOSING_NOISY_RANKS.start)?;
-        table.prefetch(position, best.mv());
-        table.prefetch(position, runner_up.mv());
-        best.mv()
+        table.prefetch(position, best.mv(tie_break));
+        table.prefetch(position, runner_up.mv(tie_break));
+        best.mv(tie_break)
     }
 
     #[inline(always)]
-    fn add(&mut self, mv: Move, rank: i32) {
+    fn add(&mut self, mv: Move, rank: i32, tie_break: u16) {
         if Some(mv) != self.hash_move {
-            self.moves.push(Ranked::new(mv, rank));
+            self.moves.push(Ranked::new(mv, rank, tie_break));
         }
     }
 
