@@ -344,6 +344,7 @@ fn answer(reply: Reply, score: Score) -> Answer {
 fn deepened(limit: Limit) -> Limit {
     match (limit, limit.typical_time()) {
         (Limit::Nodes(nodes), _) => Limit::Nodes(nodes * u64::from(DEEP_FACTOR)),
+        (Limit::SoftNodes(nodes), _) => Limit::SoftNodes(nodes * u64::from(DEEP_FACTOR)),
         (Limit::Depth(depth), _) => Limit::Depth(depth + DEEP_PLIES),
         (_, time) => time.map_or(limit, |time| Limit::MoveTime(time * DEEP_FACTOR)),
     }

@@ -12,6 +12,8 @@ const MOVE_TIME_MARGIN: Duration = Duration::from_millis(200);
 const BASE_TIMEOUT: Duration = Duration::from_secs(30);
 /// The slowest engine that a node limit's default timeout allows for.
 const SLOWEST_NODES_PER_SECOND: u64 = 10_000;
+/// How far past a soft limit a search may go.
+const SOFT_NODES_OVERRUN: u64 = 20;
 const DEPTH_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// What decides the games, apart from the players. A run resumes only under the same conditions.
@@ -68,6 +70,7 @@ impl Conditions {
             Limit::Nodes(nodes) => {
                 BASE_TIMEOUT + Duration::from_secs(nodes / SLOWEST_NODES_PER_SECOND)
             }
+            Limit::SoftNodes(nodes) => self.timeout(Limit::Nodes(SOFT_NODES_OVERRUN * nodes)),
             _ => DEPTH_TIMEOUT,
         })
     }

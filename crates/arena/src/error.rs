@@ -17,6 +17,9 @@ pub enum Error {
     Pgn(#[from] plylab_pgn::Error),
 
     #[error(transparent)]
+    Samples(#[from] plylab_samples::Error),
+
+    #[error(transparent)]
     Prepare(#[from] plylab_players::Error),
 
     #[error("{player} {fault}{}", exchange(fault))]

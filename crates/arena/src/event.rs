@@ -39,6 +39,13 @@ pub struct Progress {
     pub llr: Option<f64>,
 }
 
+impl Progress {
+    /// Of a run that only counts its games.
+    pub(crate) fn of_games(games: u64, planned: u64) -> Self {
+        Self { games, expected_games: planned, needed_games: planned, duel: None, llr: None }
+    }
+}
+
 /// The most warnings that are shown and kept. An engine can earn one on every move.
 const MAX_WARNINGS: usize = 40;
 
@@ -63,6 +70,12 @@ impl<'a> Herald<'a> {
             self.tell(Event::Warning(&warning));
             self.warnings.push(warning);
         }
+    }
+
+    /// A warning that may come with every game. Past the first few, they are only counted.
+    pub(crate) fn warn_sparingly(&mut self, warning: String) {
+        let has_room = self.warnings.len() < MAX_WARNINGS;
+        self.warn(if has_room { warning } else { "further incidents are not listed".into() });
     }
 
     /// Warns of a game's forfeit and of the misconduct in it.

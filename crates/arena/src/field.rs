@@ -199,7 +199,7 @@ pub(crate) fn participants(
         };
         let no_limit = || {
             Error::Settings(format!(
-                "{name} has no limit: give --nodes, --depth, --movetime or --tc"
+                "{name} has no limit: give --nodes, --soft-nodes, --depth, --movetime or --tc"
             ))
         };
         let limit =

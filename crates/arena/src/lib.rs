@@ -1,4 +1,4 @@
-//! Plays games: openings, clocks, referee, schedules, the SPRT loop and SPSA.
+//! Plays games: openings, clocks, referee, schedules, the SPRT loop, SPSA and self-play for data.
 //!
 //! ```
 //! use std::sync::atomic::AtomicBool;
@@ -21,6 +21,7 @@
 mod adjudication;
 mod conditions;
 mod contest;
+mod datagen;
 mod error;
 mod event;
 mod field;
@@ -37,6 +38,7 @@ pub use conditions::{Conditions, Host};
 pub use contest::{
     Contest, Duel, MAX_GAMES, Merge, Part, PreparedContest, SprtState, Summary, Team,
 };
+pub use datagen::{Datagen, DatagenMerge, DatagenSummary, PreparedDatagen};
 pub use error::Error;
 pub use event::{Event, Progress};
 pub use field::Participant;

@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 
 use plylab_players::{Reply, Score};
 use plylab_rules::{Color, Ending, Game, Position, UciMove, Variant};
+use plylab_samples::{ScoredGame, WhiteScore};
 use plylab_stats::Outcome;
 use serde::{Deserialize, Serialize};
 
@@ -83,6 +84,13 @@ impl Thought {
             None => score.centipawns(),
         };
         Self(reply.score.and_then(stored), reply.depth, reply.elapsed.as_micros() as u64)
+    }
+
+    pub(crate) fn score(self) -> Option<Score> {
+        self.0.map(|score| match score.saturating_abs() - STORED_MATE {
+            moves @ 0.. => Score::from_mate_in(moves * score.signum()),
+            _ => Score::from_centipawns(score),
+        })
     }
 
     pub(crate) fn seconds(self) -> f64 {
@@ -168,6 +176,21 @@ impl GameRecord {
     /// The misconduct in the game, and its forfeit.
     pub(crate) fn incidents(&self) -> impl Iterator<Item = &String> {
         self.warnings.iter().chain(self.end.is_forfeit().then_some(&self.reason))
+    }
+
+    /// The players' moves and scores, from where the opening ends.
+    pub(crate) fn scored_game(&self) -> Result<ScoredGame, Error> {
+        let game = self.game()?;
+        let (opening, moves) = game.moves().split_at(game.moves().len() - self.thoughts.len());
+        let start = opening.iter().fold(*game.start(), |position, &mv| position.after(mv));
+        let movers = [start.turn(), !start.turn()].into_iter().cycle();
+        let scores = self.thoughts.iter().zip(movers);
+        let scores = scores.map(|(thought, mover)| WhiteScore::new(thought.score(), mover));
+        Ok(ScoredGame {
+            start,
+            moves: moves.iter().copied().zip(scores).collect(),
+            result: self.result,
+        })
     }
 
     /// Replays the moves.

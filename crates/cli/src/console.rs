@@ -15,6 +15,8 @@ use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use crate::finish::{Failure, Finished, Status};
 
 const REDRAW_INTERVAL: Duration = Duration::from_millis(200);
+/// With no terminal, a line of progress goes to the log this often.
+pub(crate) const LOG_INTERVAL: Duration = Duration::from_secs(60);
 
 #[derive(Clone)]
 pub(crate) struct Console {

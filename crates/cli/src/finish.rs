@@ -1,6 +1,6 @@
 //! How a command ends: with a summary or a failure, and either way an exit status.
 
-use std::fmt::Display;
+use std::{fmt::Display, path::Path};
 
 use serde::{Deserialize, Serialize};
 
@@ -59,6 +59,13 @@ impl Failure {
 
     pub(crate) fn interrupted() -> Self {
         Self { status: Status::Interrupted, message: "interrupted".into() }
+    }
+
+    /// For a run that was interrupted, and whose work is kept in `folder`.
+    pub(crate) fn resumable(folder: &Path) -> Self {
+        let message =
+            format!("interrupted; to resume, repeat the command with --out {}", folder.display());
+        Self { message, ..Self::interrupted() }
     }
 }
 

@@ -9,6 +9,7 @@ mod finish;
 mod flags;
 mod games;
 mod rating_list;
+mod samples;
 mod stage_key;
 
 use std::process::ExitCode;

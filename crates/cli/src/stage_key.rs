@@ -13,16 +13,17 @@ const NEUTRAL_KEYS: [&str; 5] = ["concurrency", "threads", "affinity", "log", "c
 /// Keys whose value is a command line.
 const COMMAND_KEYS: [&str; 1] = ["tracer"];
 /// Commands whose work is a journal of what engines did.
-const JOURNALLED: [&str; 4] = ["match", "sprt", "spsa", "analyse"];
+const JOURNALLED: [&str; 5] = ["match", "sprt", "spsa", "datagen", "analyse"];
 const RELEASE: &str = "plylab's release";
 
 pub(crate) fn key(step: &Step, console: &Console) -> Result<Key, String> {
     let mut key = Key::default();
     key.add("command", &step.command);
     key.add(RELEASE, env!("CARGO_PKG_VERSION"));
-    // A stage that only plays or asks the engines that it names depends on those alone.
+    // A stage that only plays or asks the engines that it names depends on those alone, and
+    // training depends on no engine.
     let names_engines = step.settings.iter().any(|setting| setting.is_spec);
-    if !(names_engines && JOURNALLED.contains(&step.command.as_str())) {
+    if !(names_engines && JOURNALLED.contains(&step.command.as_str())) && step.command != "train" {
         let build = (plylab_engine::fingerprint(), plylab_engine::Weights::default().to_toml());
         key.add_hashed("build", "the built-in engine", hash_bytes(format!("{build:?}").as_bytes()));
     }
@@ -66,7 +67,7 @@ fn command_hash(line: &str) -> Result<String, String> {
 /// Whether the command takes up its journal again after this change.
 pub(crate) fn keeps_work(step: &Step, change: &Change) -> bool {
     match (step.command.as_str(), change.name) {
-        ("match" | "spsa", "games") | ("sprt", "max-games") => change.is_growth(),
+        ("match" | "spsa" | "datagen", "games") | ("sprt", "max-games") => change.is_growth(),
         ("match", "anchor") | ("analyse", "files" | "csv" | "puzzles" | "strict") => true,
         (command, RELEASE) => JOURNALLED.contains(&command),
         _ => false,

@@ -1,4 +1,4 @@
-//! A hand-written evaluation that is linear in its weights, an alpha-beta search, and UCI.
+//! An alpha-beta search over two evaluations, a network and a hand-written linear one, and UCI.
 //!
 //! ```
 //! use plylab_engine::{Engine, Limits};
@@ -16,6 +16,7 @@ mod bench;
 pub mod eval;
 mod genfens;
 pub mod levels;
+pub mod nnue;
 mod score;
 mod search;
 pub mod uci;
@@ -24,5 +25,5 @@ pub use bench::{Bench, bench, fingerprint};
 pub use eval::Weights;
 pub use genfens::{Genfens, GenfensError};
 pub use score::Score;
-pub use search::{Clock, Engine, Found, Limits, Line, Signals};
+pub use search::{Clock, Engine, Evaluation, Found, Limits, Line, Signals};
 pub use uci::OptionError;

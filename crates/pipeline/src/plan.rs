@@ -177,7 +177,7 @@ impl<'a> Plan<'a> {
         let path = Path::new(out).join(&name).to_string_lossy().into_owned();
         let step = Step::new(stage, name, &path, &self.catalogue, scope)?;
         let files = self.commands.files(&stage.command);
-        scope.bind(&stage.name, Binding::Folder { path, files });
+        scope.add_folder(&stage.name, path, files);
 
         let keeps = self.pipeline.keeps.iter().filter(|keep| keep.test == index);
         let at_stake = keeps.map(|keep| match &scope.expand(&keep.file)?[..] {

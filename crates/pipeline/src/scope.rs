@@ -13,12 +13,15 @@ pub(crate) const GENERATION: &str = "generation";
 /// The folder of the pipeline's file.
 pub(crate) const HERE: &str = "here";
 
+/// After a stage's name, it stands for the folders of all its generations so far, and not the last alone.
+const ALL: &str = ".all";
+
 #[derive(Clone, Debug)]
 pub(crate) enum Binding {
     /// One value, a list, or none for a variable that is not set.
     Values(Vec<String>),
-    /// A stage that has run, and the files that its command writes.
-    Folder { path: String, files: Vec<String> },
+    /// A stage that has run: its folder in each generation so far, and the files that its command writes.
+    Folders { paths: Vec<String>, files: Vec<String> },
     /// A stage that has not run yet.
     Later,
 }
@@ -29,6 +32,16 @@ pub(crate) struct Scope(BTreeMap<String, Binding>);
 impl Scope {
     pub(crate) fn bind(&mut self, name: &str, binding: Binding) {
         self.0.insert(name.to_owned(), binding);
+    }
+
+    /// Binds a stage to the folder of its latest run.
+    pub(crate) fn add_folder(&mut self, stage: &str, path: String, files: Vec<String>) {
+        let mut paths = match self.0.remove(stage) {
+            Some(Binding::Folders { paths, .. }) => paths,
+            _ => Vec::new(),
+        };
+        paths.push(path);
+        self.bind(stage, Binding::Folders { paths, files });
     }
 
     pub(crate) fn unbind(&mut self, name: &str) {
@@ -79,10 +92,14 @@ impl Scope {
         if name.contains(['+', '*']) {
             return Ok(vec![self.sum(name)?.to_string()]);
         }
+        let (name, wants_all) = name.strip_suffix(ALL).map_or((name, false), |stage| (stage, true));
         match self.binding(name)? {
+            Binding::Values(_) if wants_all => {
+                Err(format!("`{name}` is no stage, so it has no `{ALL}`"))
+            }
             Binding::Values(values) => Ok(values.clone()),
             Binding::Later => Err(format!("stage `{name}` has not run yet at this point")),
-            Binding::Folder { path, files } => {
+            Binding::Folders { paths, files } => {
                 if let [Part::Text(text)] = following
                     && let Some(file) = text.strip_prefix('/')
                     && !files.iter().any(|known| known == file)
@@ -90,7 +107,7 @@ impl Scope {
                     let message = unknown("file", file, files.iter().map(String::as_str));
                     return Err(format!("in the folder of `{name}`: {message}"));
                 }
-                Ok(vec![path.clone()])
+                Ok(paths[if wants_all { 0 } else { paths.len() - 1 }..].to_vec())
             }
         }
     }

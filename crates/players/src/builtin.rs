@@ -2,7 +2,9 @@
 
 use std::{sync::Arc, time::Duration};
 
-use plylab_engine::{Engine, Limits, OptionError, Weights, levels::Levels};
+use plylab_engine::{
+    Engine, Evaluation, Limits, OptionError, Weights, levels::Levels, nnue::Network,
+};
 use plylab_rules::Variant;
 
 use crate::{Fault, FaultKind, Limit, Player, Reply, Request, entrant::Factory, uci::Declared};
@@ -18,18 +20,21 @@ const MAX_DEFAULT_MB: u64 = 16;
 const MOVE_OVERHEAD_MS: &str = "5";
 
 pub(crate) struct Builtin {
-    /// Read once, so that all players share them and a later change to the file has no effect.
-    weights: Arc<Weights>,
+    /// Read once, so that all players share it and a later change to the file has no effect.
+    evaluation: Evaluation,
     levels: Option<Arc<Levels>>,
     options: Vec<(String, String)>,
 }
 
 impl Builtin {
     pub(crate) fn new(all_options: &[(String, String)]) -> Result<Self, OptionError> {
-        let mut builtin = Self { weights: Arc::default(), levels: None, options: Vec::new() };
+        let mut builtin =
+            Self { evaluation: Evaluation::default(), levels: None, options: Vec::new() };
         for (name, value) in all_options {
             if name.eq_ignore_ascii_case("Weights") {
-                builtin.weights = Arc::new(Weights::load(value)?);
+                builtin.evaluation = Evaluation::Linear(Weights::load(value)?.into());
+            } else if name.eq_ignore_ascii_case("EvalFile") {
+                builtin.evaluation = Evaluation::Network(Network::load(value)?.into());
             } else if name.eq_ignore_ascii_case("Levels") {
                 builtin.levels = Some(Arc::new(Levels::load(value)?));
             } else {
@@ -42,11 +47,11 @@ impl Builtin {
 
     fn engine(&self, limit: Limit) -> Result<Engine, OptionError> {
         let megabytes = match (limit, limit.typical_time()) {
-            (Limit::Nodes(nodes), _) => nodes / NODES_PER_MB,
+            (Limit::Nodes(nodes) | Limit::SoftNodes(nodes), _) => nodes / NODES_PER_MB,
             (Limit::Depth(depth), _) => 1 << depth.saturating_sub(DEPTH_OF_ONE_MB).min(32),
             (_, time) => time.unwrap_or_default().div_duration_f64(TIME_PER_MB) as u64,
         };
-        let mut engine = Engine::new(self.weights.clone());
+        let mut engine = Engine::with_evaluation(self.evaluation.clone());
         engine.set_option("Hash", &megabytes.clamp(1, MAX_DEFAULT_MB).to_string())?;
         engine.set_option("Move Overhead", MOVE_OVERHEAD_MS)?;
         if let Some(levels) = &self.levels {
@@ -67,6 +72,7 @@ fn setup_fault(cause: impl ToString) -> Fault {
 fn limits(limit: Limit) -> Limits {
     match limit {
         Limit::Nodes(nodes) => Limits::default().nodes(nodes),
+        Limit::SoftNodes(nodes) => Limits::default().soft_nodes(nodes),
         Limit::Depth(depth) => Limits::default().depth(depth),
         Limit::MoveTime(time) => Limits::default().move_time(time),
         Limit::Clock(_) => Limits::default(),
@@ -83,16 +89,15 @@ impl Factory for Builtin {
     }
 
     fn fingerprint(&self) -> String {
-        let mut identity = format!(
-            "{} {:?} {}",
-            plylab_engine::fingerprint(),
-            self.options,
-            self.weights.to_toml()
-        );
+        let mut identity =
+            format!("{} {:?} ", plylab_engine::fingerprint(), self.options).into_bytes();
+        identity.extend(self.evaluation.to_bytes());
         if self.options.iter().any(|(name, _)| name.eq_ignore_ascii_case("UCI_LimitStrength")) {
-            identity += &self.levels.as_ref().unwrap_or_else(|| Levels::shipped()).to_toml();
+            identity.extend(
+                self.levels.as_ref().unwrap_or_else(|| Levels::shipped()).to_toml().bytes(),
+            );
         }
-        blake3::hash(identity.as_bytes()).to_hex()[..32].to_owned()
+        blake3::hash(&identity).to_hex()[..32].to_owned()
     }
 
     fn declared_options(&self) -> Vec<Declared> {

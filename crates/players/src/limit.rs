@@ -4,7 +4,8 @@ use std::{fmt, str::FromStr, time::Duration};
 
 use plylab_engine::Clock;
 
-const MAX_DEPTH: u64 = 255;
+const MAX_NODES: u64 = 1_000_000_000_000;
+pub(crate) const MAX_DEPTH: u64 = 255;
 /// A week, which also keeps milliseconds within the 32 bits that most engines read them into.
 const MAX_SECONDS: f64 = 604_800.0;
 
@@ -20,6 +21,8 @@ pub enum Limit {
     MoveTime(Duration),
     /// A clock for the game.
     Clock(TimeControl),
+    /// Nodes for each move, after which no iteration starts. The one in progress finishes.
+    SoftNodes(u64),
 }
 
 /// A clock, written `[MOVES/]TIME[+INCREMENT]` in seconds: `8+0.08`, `40/60`, `2:30+1`.
@@ -42,10 +45,10 @@ pub struct LimitError {
 }
 
 impl Limit {
-    /// The words that [`parse`](Self::parse) takes, as flags and as keys of a spec.
+    /// The words that [`parse`](Self::parse) takes for the limits that UCI has.
     pub const KEYS: [&str; 4] = ["nodes", "depth", "movetime", "tc"];
 
-    /// The limit `key=text`.
+    /// The limit `key=text`, where the key is one of [`KEYS`](Self::KEYS) or `soft-nodes`.
     pub fn parse(key: &str, text: &str) -> Result<Self, LimitError> {
         let count = |unit: &str, max: u64| {
             let count = text.parse().ok().filter(|count| (1..=max).contains(count));
@@ -55,7 +58,8 @@ impl Limit {
             })
         };
         match key {
-            "nodes" => count("nodes", 1_000_000_000_000).map(Self::Nodes),
+            "nodes" => count("nodes", MAX_NODES).map(Self::Nodes),
+            "soft-nodes" => count("nodes", MAX_NODES).map(Self::SoftNodes),
             "depth" => count("plies", MAX_DEPTH).map(|depth| Self::Depth(depth as u32)),
             "movetime" => count("milliseconds", 1000 * MAX_SECONDS as u64)
                 .map(|ms| Self::MoveTime(Duration::from_millis(ms))),
@@ -77,7 +81,7 @@ impl Limit {
             _ => Duration::from_millis(((time.as_secs_f64() * 1e3 * factor).round() as u64).max(1)),
         };
         match self {
-            Self::Nodes(_) | Self::Depth(_) => self,
+            Self::Nodes(_) | Self::SoftNodes(_) | Self::Depth(_) => self,
             Self::MoveTime(time) => Self::MoveTime(scale(time)),
             Self::Clock(TimeControl { period, base, increment }) => {
                 Self::Clock(TimeControl { period, base: scale(base), increment: scale(increment) })
@@ -89,7 +93,7 @@ impl Limit {
     pub fn typical_time(&self) -> Option<Duration> {
         const TYPICAL_MOVES: u32 = 40;
         match *self {
-            Self::Nodes(_) | Self::Depth(_) => None,
+            Self::Nodes(_) | Self::SoftNodes(_) | Self::Depth(_) => None,
             Self::MoveTime(time) => Some(time),
             Self::Clock(clock) => {
                 Some(clock.base / clock.period.unwrap_or(TYPICAL_MOVES).max(1) + clock.increment)
@@ -103,6 +107,7 @@ impl fmt::Display for Limit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Nodes(nodes) => write!(f, "nodes={nodes}"),
+            Self::SoftNodes(nodes) => write!(f, "soft-nodes={nodes}"),
             Self::Depth(depth) => write!(f, "depth={depth}"),
             Self::MoveTime(time) => write!(f, "movetime={}", time.as_millis()),
             Self::Clock(control) => write!(f, "tc={control}"),

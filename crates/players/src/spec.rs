@@ -4,13 +4,15 @@ use std::{fmt, path::Path, str::FromStr};
 
 use crate::{Limit, LimitError};
 
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 16] = [
     "name",
     "nodes",
+    "soft-nodes",
     "depth",
     "movetime",
     "tc",
     "weights",
+    "network",
     "level",
     "levels",
     "args",
@@ -42,7 +44,7 @@ pub struct Spec {
     pub(crate) limit: Option<Limit>,
     /// Node and depth limits that hold as well as its limit.
     pub(crate) caps: Vec<Limit>,
-    /// UCI options, in the order given. `weights=` is the option `Weights`.
+    /// UCI options, in the order given. `weights=` is `Weights`, and `network=` is `EvalFile`.
     pub(crate) options: Vec<(String, String)>,
     /// `level 500`, if `level=` is given.
     level_name: Option<String>,
@@ -107,7 +109,7 @@ impl Spec {
     /// The same program, which is also told to stop at `cap`, a node or depth limit, if it gets
     /// there before its own limit.
     pub fn capped(mut self, cap: Limit) -> Result<Self, SpecError> {
-        if self.source == Source::Builtin || cap.is_timed() {
+        if self.source == Source::Builtin || !matches!(cap, Limit::Nodes(_) | Limit::Depth(_)) {
             return Err(SpecError::Repeated("a limit".into()));
         }
         self.caps.push(cap);
@@ -144,6 +146,7 @@ impl Spec {
     fn set(&mut self, key: &str, value: &str) -> Result<(), SpecError> {
         match (key, &self.source) {
             ("weights", _) => self.options.push(("Weights".into(), value.into())),
+            ("network", _) => self.options.push(("EvalFile".into(), value.into())),
             ("levels", _) => self.options.push(("Levels".into(), value.into())),
             ("level", _) => {
                 if self.level_name.replace(format!("level {value}")).is_some() {
@@ -155,7 +158,7 @@ impl Spec {
             _ if let Some(name) = key.strip_prefix("option.") => {
                 self.options.push((name.into(), value.into()))
             }
-            _ if Limit::KEYS.contains(&key) => {
+            _ if Limit::KEYS.contains(&key) || key == "soft-nodes" => {
                 if self.limit.replace(Limit::parse(key, value)?).is_some() {
                     return Err(SpecError::Repeated("a limit".into()));
                 }

@@ -45,6 +45,8 @@ pub enum Error {
     Weights(#[from] plylab_engine::eval::WeightsError),
     #[error(transparent)]
     Pgn(#[from] plylab_pgn::Error),
+    #[error(transparent)]
+    Samples(#[from] plylab_samples::Error),
     #[error("{file}: cannot read: {cause}")]
     Read { file: String, cause: std::io::Error },
     #[error("{0}")]
@@ -64,6 +66,7 @@ impl Error {
     pub fn is_bad_input(&self) -> bool {
         match self {
             Self::Store(error) => error.is_bad_input(),
+            Self::Samples(error) => error.is_bad_input(),
             Self::Interrupted => false,
             _ => true,
         }

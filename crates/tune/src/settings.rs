@@ -4,6 +4,7 @@ use std::num::{NonZeroU16, NonZeroU32};
 use std::path::PathBuf;
 
 use plylab_pgn::Filter;
+use plylab_samples::Format;
 use serde::Serialize;
 
 use crate::Error;
@@ -45,6 +46,9 @@ pub enum RatingGap {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Settings {
+    /// The format of all the inputs, if their extensions do not say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub format: Option<Format>,
     /// The terms or groups to fit. None means all.
     pub terms: Vec<String>,
     /// The starting weights, at which terms that are not fitted stay. Without them those are zero.
@@ -84,6 +88,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
+            format: None,
             terms: Vec::new(),
             weights: None,
             tracer: None,

@@ -21,6 +21,7 @@ use plylab_stats::{Sprt, ratings::Anchor};
 use plylab_store::{Manifest, Shard};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::merge::is_same_folder;
 use self::{ledger::Ledger, schedule::Schedule};
 pub use self::{
     merge::Merge,

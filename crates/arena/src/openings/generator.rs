@@ -98,7 +98,7 @@ fn is_level(position: &Position) -> bool {
 }
 
 /// A shuffled back rank, if its bishops are on both colours. The king goes between the rooks.
-fn chess960_start(rng: &mut Rng) -> Option<Position> {
+pub(super) fn chess960_start(rng: &mut Rng) -> Option<Position> {
     let mut pieces = *b"bbnnqrrr";
     rng.shuffle(&mut pieces);
     let middle_rook = (0..8).filter(|&file| pieces[file] == b'r').nth(1)?;

@@ -2,12 +2,14 @@
 
 mod book;
 mod generator;
+mod varied;
 
 use std::path::PathBuf;
 
 use plylab_rules::{Game, Position, San, Variant};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::varied::VariedOpenings;
 use self::{book::Book, generator::Generator};
 use crate::{Error, MAX_GAMES, error::require};
 
@@ -29,6 +31,17 @@ pub struct OpeningRules {
 }
 
 impl OpeningRules {
+    fn check(&self) -> Result<(), Error> {
+        require(
+            self.skip_openings <= MAX_GAMES,
+            format!("--skip-openings is at most {MAX_GAMES}"),
+        )?;
+        require(
+            self.book.is_some() || (!self.book_in_order && self.book_plies.is_none()),
+            "--book-in-order and --book-plies need --book",
+        )
+    }
+
     pub(crate) fn variant(&self) -> Variant {
         if self.chess960 { Variant::Chess960 } else { Variant::Standard }
     }
@@ -56,19 +69,10 @@ enum Source {
 
 impl Openings {
     pub(crate) fn open(rules: &OpeningRules, seed: u64) -> Result<Self, Error> {
-        require(
-            rules.skip_openings <= MAX_GAMES,
-            format!("--skip-openings is at most {MAX_GAMES}"),
-        )?;
+        rules.check()?;
         let source = match &rules.book {
             Some(path) => Source::Book(Book::read(path, rules, seed)?),
-            None => {
-                require(
-                    !rules.book_in_order && rules.book_plies.is_none(),
-                    "--book-in-order and --book-plies need --book",
-                )?;
-                Source::Generated(Box::new(Generator::new(seed, rules.variant())))
-            }
+            None => Source::Generated(Box::new(Generator::new(seed, rules.variant()))),
         };
         Ok(Self { source, skip: rules.skip_openings })
     }

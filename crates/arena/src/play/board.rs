@@ -18,7 +18,7 @@ const MAX_WARNINGS_A_GAME: usize = 3;
 
 pub(super) struct Board {
     pub(super) assignment: Assignment,
-    /// White and Black. A player that failed is gone, and so is never used again.
+    /// By seat. A player that failed is gone, and so is never used again.
     pub(super) players: [Option<Box<dyn Player>>; 2],
     game: Game,
     timers: [Timer; 2],
@@ -32,12 +32,12 @@ pub(super) struct Board {
 impl Board {
     pub(super) fn new(
         assignment: Assignment,
-        players: [Box<dyn Player>; 2],
+        players: [Option<Box<dyn Player>>; 2],
         field: &Field,
     ) -> Self {
         let limits = assignment.players.map(|player| field.limit(player));
         Self {
-            players: players.map(Some),
+            players,
             game: assignment.opening.game.clone(),
             timers: limits.map(|limit| Timer::new(limit, field.conditions.margin(limit))),
             clock_scale: field.clock_scale.get().copied(),
@@ -97,8 +97,9 @@ impl Board {
         request.patience =
             Some(self.timers[side].allowance().unwrap_or_else(|| field.conditions.timeout(limit)));
 
+        let seat = self.assignment.seat(side);
         let mut player =
-            self.players[side].take().ok_or_else(|| Fault::new(FaultKind::Crash, "is gone"))?;
+            self.players[seat].take().ok_or_else(|| Fault::new(FaultKind::Crash, "is gone"))?;
         let reply = player.think(&request)?;
         if !self.timers[side].charge(reply.elapsed) {
             let late = reply.elapsed.saturating_sub(request.patience.unwrap_or_default());
@@ -107,7 +108,7 @@ impl Board {
                 format!("answered {:.1} ms late", late.as_secs_f64() * 1e3),
             ));
         }
-        self.players[side] = Some(player);
+        self.players[seat] = Some(player);
         Ok(reply)
     }
 

@@ -34,11 +34,18 @@ const STACK_BYTES: usize = 4 << 20;
 /// A game to be played.
 pub(crate) struct Assignment {
     pub(crate) number: u64,
-    /// White's and Black's place in the field.
+    /// White's and Black's place in the field. If they are the same, one player has both sides.
     pub(crate) players: [usize; 2],
     pub(crate) opening: Opening,
     /// UCI options to give White and Black for this game.
     pub(crate) options: [Vec<(String, String)>; 2],
+}
+
+impl Assignment {
+    /// Which of a board's two players moves for a side.
+    fn seat(&self, side: usize) -> usize {
+        if self.players[0] == self.players[1] { 0 } else { side }
+    }
 }
 
 /// Decides which games are played, and when that is enough.

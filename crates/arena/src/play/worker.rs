@@ -95,14 +95,17 @@ impl Worker<'_> {
         bench: &mut Bench,
         other_games: usize,
     ) -> Result<Board, Error> {
-        let [white, black] = assignment.players.map(|place| {
+        let is_seated = |side| assignment.seat(side) == side;
+        let [white, black] = [0, 1].map(|side| {
+            let place = is_seated(side).then_some(assignment.players[side])?;
             let idle = bench.iter().rposition(|&(other, _)| other == place)?;
             bench.remove(idle).map(|(_, player)| player)
         });
         let room =
             (self.capacity * self.field.players_a_game).saturating_sub(2 * (other_games + 1));
         bench.drain(..bench.len().saturating_sub(room));
-        let players = [self.seat(&assignment, 0, white)?, self.seat(&assignment, 1, black)?];
+        let seat = |side, idle| is_seated(side).then(|| self.seat(&assignment, side, idle));
+        let players = [seat(0, white).transpose()?, seat(1, black).transpose()?];
         Ok(Board::new(assignment, players, self.field))
     }
 

@@ -1,8 +1,12 @@
 //! The job that walks through the stages, merges what the tasks have done, and submits more.
 
-use std::{fs, path::Path, sync::atomic::Ordering::Relaxed};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::atomic::Ordering::Relaxed,
+};
 
-use plylab_arena::Team;
+use plylab_arena::{DatagenMerge, Team};
 use plylab_pipeline::{
     Pipeline, Plan, Source, Step,
     slurm::{self, JobId},
@@ -15,7 +19,7 @@ use super::{
 };
 use crate::{
     commands::{
-        analyse,
+        analyse, datagen,
         run::{self, Halt, Plylab},
     },
     console::Console,
@@ -75,7 +79,14 @@ impl Lead<'_> {
         match step.command.as_str() {
             "match" | "sprt" if !has("shard", None) => self.play(step, &folder),
             "analyse" if !has("shard", None) && !has("evals", Some("embedded")) => {
-                self.analyse(step, &folder)
+                let merge =
+                    |shards: &[_]| analyse::merge(shards, || Ok(folder.clone()), self.console);
+                self.in_shards(step, &folder, plylab_analysis::is_finished, merge)
+            }
+            "datagen" if !has("shard", None) => {
+                let merge =
+                    |shards: &[_]| datagen::merge(shards, || Ok(folder.clone()), self.console);
+                self.in_shards(step, &folder, DatagenMerge::is_finished, merge)
             }
             _ => Ok(run::parse(&step.arguments)?.run(self.console)?),
         }
@@ -109,14 +120,21 @@ impl Lead<'_> {
         self.hand_over(step, folder, prepared.useful_tasks(&team))
     }
 
-    fn analyse(&self, step: &Step, folder: &Path) -> Result<Finished, Halt> {
+    /// For a stage of which each task does one shard.
+    fn in_shards(
+        &self,
+        step: &Step,
+        folder: &Path,
+        is_finished: fn(&Path) -> bool,
+        merge: impl FnOnce(&[PathBuf]) -> Result<Finished, Failure>,
+    ) -> Result<Finished, Halt> {
         let tasks = self.most_tasks()?;
         let shards: Vec<_> =
             (1..=tasks).map(|task| task::shard_folder(folder, task, tasks)).collect();
         let has_had_round =
             self.desk.read::<Round>()?.is_some_and(|round| round.stage == step.name);
-        if has_had_round && shards.iter().all(|shard| plylab_analysis::is_finished(shard)) {
-            return Ok(analyse::merge(&shards, || Ok(folder.to_owned()), self.console)?);
+        if has_had_round && shards.iter().all(|shard| is_finished(shard)) {
+            return Ok(merge(&shards)?);
         }
         self.hand_over(step, folder, tasks)
     }

@@ -1,4 +1,4 @@
-//! One task of an array: it plays its share of a stage's games, or analyses one shard.
+//! One task of an array: it plays its share of a stage's games, or does one shard of its analysis or datagen.
 
 use std::{
     fs,
@@ -33,10 +33,15 @@ pub(super) fn run(desk: &Desk, console: &Console) -> Result<Finished, Failure> {
     console
         .note(format_args!("task {task} of {tasks} in `{stage}`: node {node}, process {process}"));
     let folder = desk.out.join(&round.stage);
-    if round.arguments.first().is_some_and(|command| command == "analyse") {
+    let cores_flag = match round.arguments.first().map(String::as_str) {
+        Some("analyse") => Some("threads"),
+        Some("datagen") => Some("concurrency"),
+        _ => None,
+    };
+    if let Some(cores_flag) = cores_flag {
         let flags = [
             ("shard", format!("{task}/{}", round.tasks)),
-            ("threads", desk.order.resources.cores.to_string()),
+            (cores_flag, desk.order.resources.cores.to_string()),
             ("out", shard_folder(&folder, task, round.tasks).to_string_lossy().into_owned()),
         ];
         return run::parse(&with_flags(&round.arguments, &flags))?.run(console);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use plylab_arena::Merge;
+use plylab_arena::{Datagen, Merge};
 use plylab_store::Manifest;
 
 use crate::{
@@ -20,7 +20,7 @@ Example:
 
 The exit status is that of the command, as if it had run in one piece.";
 
-/// Join the shards of a match, an SPRT or an analysis into one run
+/// Join the shards of a match, an SPRT, datagen or an analysis into one run
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLE)]
 pub(crate) struct Args {
@@ -34,8 +34,15 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<Finished, Failure> {
-        if Manifest::read(&self.folders[0])?.kind == "analyse" {
-            return super::analyse::merge(&self.folders, || self.out.folder("analyse"), console);
+        let kind = Manifest::read(&self.folders[0])?.kind;
+        match kind.as_str() {
+            "analyse" => {
+                return super::analyse::merge(&self.folders, || self.out.folder(&kind), console);
+            }
+            Datagen::KIND => {
+                return super::datagen::merge(&self.folders, || self.out.folder(&kind), console);
+            }
+            _ => {}
         }
         let merge = Merge::of_shards(&self.folders)
             .map_err(|error| Failure::of(error.is_bad_input(), error))?;

@@ -4,6 +4,8 @@ pub(crate) mod analyse;
 mod calibrate;
 mod completions;
 mod cutechess;
+mod data;
+pub(crate) mod datagen;
 mod init;
 mod matches;
 mod merge;
@@ -16,6 +18,7 @@ mod serve;
 mod sprt;
 mod spsa;
 mod stats;
+mod train;
 mod tune;
 
 use crate::{
@@ -30,6 +33,9 @@ pub(crate) enum Command {
     Match(matches::Args),
     Sprt(sprt::Args),
     Spsa(spsa::Args),
+    Datagen(datagen::Args),
+    Data(data::Args),
+    Train(train::Args),
     Cutechess(cutechess::Args),
     #[command(alias = "analyze")]
     Analyse(analyse::Args),
@@ -55,6 +61,8 @@ impl Command {
             Self::Match(args) => args.contest().check().map_err(Failure::bad_input),
             Self::Sprt(args) => args.contest()?.check().map_err(Failure::bad_input),
             Self::Spsa(args) => args.spsa().check().map_err(Failure::bad_input),
+            Self::Datagen(args) => args.datagen().check().map_err(Failure::bad_input),
+            Self::Train(args) => args.settings().map(drop),
             _ => Ok(()),
         }
     }
@@ -67,6 +75,9 @@ impl Command {
             Self::Match(args) => args.run(console),
             Self::Sprt(args) => args.run(console),
             Self::Spsa(args) => args.run(console),
+            Self::Datagen(args) => args.run(console),
+            Self::Data(args) => args.run(console),
+            Self::Train(args) => args.run(console),
             Self::Cutechess(args) => args.run(console),
             Self::Analyse(args) => args.run(console),
             Self::Calibrate(args) => args.run(console),

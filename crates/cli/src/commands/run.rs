@@ -188,7 +188,7 @@ fn at_stage(failure: Failure, step: &Step, out: &Path) -> Failure {
 }
 
 /// Keys whose path a command writes. Every other path is an input, and has to exist.
-const OUTPUT_KEYS: [&str; 2] = ["log", "cache"];
+const OUTPUT_KEYS: [&str; 3] = ["log", "cache", "output"];
 
 /// This program's commands, as a pipeline sees them.
 pub(crate) struct Plylab {
@@ -212,6 +212,8 @@ impl Commands for Plylab {
         let own: &[&str] = match command {
             "match" | "sprt" | "merge" => &["games.pgn", "games.parquet"],
             "tune" => &["weights.toml", "piece-values.toml", "positions.epd"],
+            "datagen" => &["games.viri"],
+            "train" => &["network.nnue", "quantised.bin"],
             "puzzles" => &["puzzles.csv"],
             "analyse" => &["games.pgn", "games.parquet", "moves.parquet", "puzzles.csv"],
             "calibrate" => &["levels.toml", "figures.toml"],

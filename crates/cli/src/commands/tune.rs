@@ -5,6 +5,7 @@ use std::{
     path::PathBuf,
 };
 
+use plylab_samples::Format;
 use plylab_stats::Estimate;
 use plylab_tune::{Band, Error, Event, Keep, RatingGap, Settings, Summary, Watch};
 
@@ -23,9 +24,13 @@ Examples:
   plylab tune lichess.pgn.zst --terms material,pst --by rating
   plylab tune quiet-labeled.epd --tracer ./my-tracer")]
 pub(crate) struct Args {
-    /// PGN, or labelled EPD or FEN lines; plain, .gz or .zst; - is standard input
+    /// PGN, or labelled EPD or FEN lines (plain, .gz or .zst), or .viri, .bullet or .marlin; - is standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
+
+    /// The files' format, if their extension does not say: viri, bullet or marlin
+    #[arg(long, value_name = "FORMAT")]
+    format: Option<Format>,
 
     /// What to fit: material, pst, mobility, pawns, king, pieces, or one term as pst.king [default: all]
     #[arg(long, value_name = "TERM", value_delimiter = ',')]
@@ -127,6 +132,7 @@ impl Args {
     pub(crate) fn settings(&self) -> Result<Settings, Failure> {
         let mut settings = Settings::default();
         settings.terms = self.terms.iter().map(|term| term.trim().to_owned()).collect();
+        settings.format = self.format;
         settings.weights.clone_from(&self.weights);
         settings.tracer.clone_from(&self.tracer);
         (settings.lambda, settings.validation, settings.prior) =

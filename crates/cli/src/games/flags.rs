@@ -16,6 +16,10 @@ struct LimitFlags {
     #[arg(long, value_name = "N", value_parser = |text: &str| Limit::parse("nodes", text))]
     nodes: Option<Limit>,
 
+    /// Nodes for each move, after which the iteration in progress finishes
+    #[arg(long, value_name = "N", value_parser = |text: &str| Limit::parse("soft-nodes", text))]
+    soft_nodes: Option<Limit>,
+
     /// Plies for each move
     #[arg(long, value_name = "N", value_parser = |text: &str| Limit::parse("depth", text))]
     depth: Option<Limit>,
@@ -82,7 +86,7 @@ struct RefereeFlags {
 }
 
 #[derive(clap::Args)]
-pub(crate) struct GameFlags {
+pub(crate) struct PlayFlags {
     /// Games in progress at once [default: the cores]
     #[arg(long, value_name = "N")]
     concurrency: Option<usize>,
@@ -95,14 +99,6 @@ pub(crate) struct GameFlags {
     #[arg(long)]
     restart: bool,
 
-    /// The PGN's Event tag
-    #[arg(long, value_name = "TEXT")]
-    event: Option<String>,
-
-    /// The PGN's Site tag
-    #[arg(long, value_name = "TEXT")]
-    site: Option<String>,
-
     #[command(flatten)]
     limit: LimitFlags,
 
@@ -113,11 +109,12 @@ pub(crate) struct GameFlags {
     referee: RefereeFlags,
 }
 
-impl GameFlags {
+impl PlayFlags {
     pub(crate) fn conditions(&self) -> Conditions {
         let Self { limit, openings, referee, .. } = self;
-        let mut conditions =
-            Conditions::new(limit.nodes.or(limit.depth).or(limit.movetime).or(limit.tc));
+        let mut conditions = Conditions::new(
+            limit.nodes.or(limit.soft_nodes).or(limit.depth).or(limit.movetime).or(limit.tc),
+        );
         conditions.seed = openings.seed;
         conditions.openings.book = openings.book.clone();
         conditions.openings.book_in_order = openings.book_in_order;
@@ -129,8 +126,6 @@ impl GameFlags {
         conditions.adjudication.max_moves = referee.max_moves;
         conditions.time_margin = referee.time_margin.map(u64::from);
         conditions.move_timeout = referee.move_timeout;
-        conditions.event = self.event.clone();
-        conditions.site = self.site.clone();
         conditions.restart = self.restart;
         conditions
     }
@@ -147,6 +142,33 @@ impl GameFlags {
             host.context = host.context.with_log(path).map_err(refuse)?;
         }
         Ok(host)
+    }
+}
+
+// The flags of games that are written as PGN. A doc comment here would become the command's help.
+#[derive(clap::Args)]
+pub(crate) struct GameFlags {
+    /// The PGN's Event tag
+    #[arg(long, value_name = "TEXT")]
+    event: Option<String>,
+
+    /// The PGN's Site tag
+    #[arg(long, value_name = "TEXT")]
+    site: Option<String>,
+
+    #[command(flatten)]
+    play: PlayFlags,
+}
+
+impl GameFlags {
+    pub(crate) fn conditions(&self) -> Conditions {
+        let mut conditions = self.play.conditions();
+        (conditions.event, conditions.site) = (self.event.clone(), self.site.clone());
+        conditions
+    }
+
+    pub(crate) fn host(&self, console: &Console) -> Result<Host, Failure> {
+        self.play.host(console)
     }
 }
 

@@ -10,7 +10,7 @@ use plylab_arena::{Contest, Event, Host, Merge, Summary};
 use plylab_stats::Verdict;
 
 pub(crate) use self::{
-    flags::{GameFlags, ShardFlags},
+    flags::{GameFlags, PlayFlags, ShardFlags},
     watch::{Watch, standing},
 };
 use crate::{

@@ -1,18 +1,14 @@
 //! Shows a run of games as it goes on.
 
-use std::{
-    path::Path,
-    sync::atomic::Ordering::Relaxed,
-    time::{Duration, Instant},
-};
+use std::{path::Path, sync::atomic::Ordering::Relaxed, time::Instant};
 
 use indicatif::{HumanCount, HumanDuration, ProgressBar};
 use plylab_arena::{Error, Event, Progress};
 
-use crate::{console::Console, finish::Failure};
-
-/// With no terminal, a line of progress goes to the log this often.
-const LOG_INTERVAL: Duration = Duration::from_secs(60);
+use crate::{
+    console::{Console, LOG_INTERVAL},
+    finish::Failure,
+};
 
 pub(crate) struct Watch<'a> {
     console: &'a Console,
@@ -85,10 +81,7 @@ impl<'a> Watch<'a> {
     pub(crate) fn finish(mut self, folder: &Path, is_interrupted: bool) -> Result<String, Failure> {
         self.playing = None;
         if is_interrupted {
-            self.console.note(format_args!(
-                "interrupted; to resume, repeat the command with --out {}",
-                folder.display()
-            ));
+            self.console.note(Failure::resumable(folder).message);
         }
         Ok(plylab_report::write(folder)?.path.display().to_string())
     }

@@ -1,12 +1,12 @@
 //! Principal variation search below the root: all that may settle a node before its moves are
 //! searched. Scores are fail-soft, and mean nothing once the budget is spent.
 
-use plylab_rules::{Position, cpu::Isa};
+use plylab_rules::{Move, Position};
 
 use super::{Search, bare_king, node::Node, pruning, table::Known};
-use crate::{Score, score::MAX_PLY};
+use crate::{Score, nnue::Simd, score::MAX_PLY};
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Simd> Search<'_, I> {
     /// The node's score: exact if within its window, and otherwise a bound.
     #[inline(always)]
     pub(super) fn score(&mut self, node: Node) -> Score {
@@ -31,17 +31,26 @@ impl<I: Isa> Search<'_, I> {
         is_over.then_some(Score::DRAW)
     }
 
+    /// The step before each child is searched, by a move or else by a pass.
+    #[inline(always)]
+    pub(super) fn descend(&mut self, position: &Position, ply: usize, mv: Option<Move>) {
+        self.worker.evaluator.descend_from(self.isa, position, ply);
+        self.worker.stack.note_move(position, ply, mv);
+    }
+
     /// The evaluation as the table stores it.
     #[inline(always)]
-    pub(super) fn static_eval(&mut self, position: &Position, known: Option<Known>) -> Score {
+    pub(super) fn static_eval(
+        &mut self,
+        position: &Position,
+        ply: usize,
+        known: Option<Known>,
+    ) -> Score {
         match known {
             _ if position.is_check() => -Score::INFINITE,
             Some(known) => known.eval,
             None if let Some(score) = bare_king::score(position) => score,
-            None => self.isa.run(
-                #[inline(always)]
-                || self.worker.evaluator.evaluate(position),
-            ),
+            None => self.worker.evaluator.evaluate(self.isa, position, ply),
         }
     }
 
@@ -76,7 +85,7 @@ impl<I: Isa> Search<'_, I> {
             return known.score;
         }
         self.prefetch_first_children(&node, known);
-        let eval = self.static_eval(position, known);
+        let eval = self.static_eval(position, ply, known);
         node.eval = self.corrected(position, ply, eval);
         node.is_improving = self.worker.stack.note_eval(ply, node.eval);
 
@@ -119,7 +128,7 @@ impl<I: Isa> Search<'_, I> {
             return None;
         }
         let passed = node.position.after_null_move()?;
-        self.worker.stack.note_pass(node.ply);
+        self.descend(node.position, node.ply, None);
         let score = -self.score(node.child(&passed, depth));
         (score >= node.beta).then_some(if score.is_mate() { node.beta } else { score })
     }

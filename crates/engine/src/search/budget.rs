@@ -21,6 +21,7 @@ pub(super) struct Budget<'a> {
     pub(super) is_spent: bool,
     next_poll: u64,
     node_limit: u64,
+    soft_node_limit: u64,
     is_first_iteration: bool,
     deadlines: Option<Deadlines>,
     started: Instant,
@@ -41,7 +42,8 @@ impl<'a> Budget<'a> {
             shared: 0,
             is_spent: false,
             next_poll: POLL_INTERVAL,
-            node_limit: limits.nodes.unwrap_or(u64::MAX),
+            node_limit: limits.hard_nodes(),
+            soft_node_limit: limits.soft_nodes.unwrap_or(u64::MAX),
             is_first_iteration: true,
             deadlines: limits.deadlines(overhead),
             started: Instant::now(),
@@ -79,7 +81,9 @@ impl<'a> Budget<'a> {
     /// Whether another iteration is worth starting. A forced move is not worth time off the clock.
     pub(super) fn allows_iteration(&mut self, is_forced: bool) -> bool {
         self.is_first_iteration = false;
-        self.poll() && !self.is_past(|deadlines| deadlines.last_start(is_forced))
+        self.poll()
+            && self.crew.nodes.load(Relaxed) < self.soft_node_limit
+            && !self.is_past(|deadlines| deadlines.last_start(is_forced))
     }
 
     #[cold]

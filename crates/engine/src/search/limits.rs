@@ -13,6 +13,9 @@ const LAST_START: f64 = 0.7;
 /// The most of the remaining time that one move may take.
 const MOST_OF_CLOCK: f64 = 0.6;
 
+/// Under a soft node limit, an iteration is cut off at this many times the limit.
+const HARD_CAP: u64 = 20;
+
 /// The clock of the side to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Clock {
@@ -29,6 +32,7 @@ pub struct Clock {
 #[must_use]
 pub struct Limits {
     pub(super) nodes: Option<u64>,
+    pub(super) soft_nodes: Option<u64>,
     pub(super) depth: Option<u32>,
     pub(super) mate: Option<u32>,
     pub(super) move_time: Option<Duration>,
@@ -55,6 +59,23 @@ impl Limits {
     /// Ends at this many nodes, though the first iteration may run over.
     pub fn nodes(self, nodes: u64) -> Self {
         Self { nodes: Some(nodes), ..self }
+    }
+
+    /// Starts no iteration after this many nodes. The one in progress finishes, unless it gets to 20
+    /// times as many.
+    pub fn soft_nodes(self, nodes: u64) -> Self {
+        Self { soft_nodes: Some(nodes), ..self }
+    }
+
+    /// The same limits, with the one on nodes made soft.
+    pub(crate) fn softened(self) -> Self {
+        Self { soft_nodes: self.nodes, nodes: None, ..self }
+    }
+
+    /// The nodes at which even an unfinished iteration ends.
+    pub(super) fn hard_nodes(&self) -> u64 {
+        let cap = self.soft_nodes.map(|nodes| nodes.saturating_mul(HARD_CAP));
+        self.nodes.into_iter().chain(cap).min().unwrap_or(u64::MAX)
     }
 
     /// Ends after this many iterations.
@@ -84,7 +105,7 @@ impl Limits {
 
     /// The same clocks and moves, with a node limit in place of every other limit on work.
     pub(crate) fn with_work_of(&self, nodes: u64) -> Self {
-        Self { nodes: Some(nodes), depth: None, mate: None, ..self.clone() }
+        Self { nodes: Some(nodes), soft_nodes: None, depth: None, mate: None, ..self.clone() }
     }
 
     pub(crate) fn allowed_moves(&self) -> &[Move] {
@@ -94,7 +115,8 @@ impl Limits {
     /// A generous guess at the nodes that the search will take, if it is limited by work.
     pub(super) fn expected_nodes(&self) -> u64 {
         let by_depth = self.depth.map(|depth| 200 << depth.min(40));
-        self.nodes.into_iter().chain(by_depth).min().unwrap_or(u64::MAX)
+        let by_soft_nodes = self.soft_nodes.map(|nodes| nodes.saturating_mul(4));
+        self.nodes.into_iter().chain(by_depth).chain(by_soft_nodes).min().unwrap_or(u64::MAX)
     }
 
     /// `overhead` is kept back for the time that a move takes to reach the clock.

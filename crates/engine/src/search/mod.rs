@@ -4,6 +4,7 @@ mod alpha_beta;
 mod bare_king;
 mod budget;
 mod correction;
+mod evaluation;
 mod found;
 mod history;
 mod limits;
@@ -24,20 +25,19 @@ mod threads;
 
 use std::{collections::TryReserveError, sync::Arc, time::Duration};
 
-use plylab_rules::{
-    Game,
-    cpu::{Avx2, Portable},
-};
+use plylab_rules::{Game, Position, cpu::Avx2};
 
 pub(crate) use self::params::PARAMS;
 use self::{budget::Budget, params::Params, table::Table, threads::Worker};
 pub use self::{
+    evaluation::Evaluation,
     found::{Found, Line},
     limits::{Clock, Limits, Signals},
 };
 use crate::{
-    Weights,
+    Score, Weights,
     levels::{Plan, Strength},
+    nnue::Baseline,
 };
 
 pub(crate) const DEFAULT_HASH_MB: usize = 16;
@@ -53,8 +53,10 @@ pub struct Engine {
     pub(crate) multi_pv: usize,
     pub(crate) move_overhead: Duration,
     pub(crate) strength: Strength,
+    /// Whether UCI's `go nodes` is a soft limit.
+    pub(crate) has_soft_nodes: bool,
     hash_mb: usize,
-    weights: Arc<Weights>,
+    pub(crate) evaluation: Evaluation,
     table: Table,
     main: Worker,
     helpers: Vec<Worker>,
@@ -74,23 +76,29 @@ struct Search<'a, I> {
 
 impl Default for Engine {
     fn default() -> Self {
-        Self::new(Weights::shipped())
+        Self::with_evaluation(Evaluation::default())
     }
 }
 
 impl Engine {
-    /// An engine with these weights, and every option at its default.
+    /// An engine with the linear evaluation and these weights, and every option at its default.
     pub fn new(weights: Arc<Weights>) -> Self {
+        Self::with_evaluation(Evaluation::Linear(weights))
+    }
+
+    /// The same with either kind of evaluation.
+    pub fn with_evaluation(evaluation: Evaluation) -> Self {
         Self {
             params: Params::DEFAULT,
             multi_pv: 1,
             move_overhead: DEFAULT_OVERHEAD,
             strength: Strength::FULL,
+            has_soft_nodes: false,
             hash_mb: DEFAULT_HASH_MB,
             table: Table::default(),
-            main: Worker::new(weights.clone()),
+            main: Worker::new(&evaluation),
             helpers: Vec::new(),
-            weights,
+            evaluation,
         }
     }
 
@@ -111,7 +119,12 @@ impl Engine {
     pub fn memory(&self, limits: &Limits) -> u64 {
         let entries = self.table_entries(limits);
         let table = ((entries as u64) << 20) / Table::ENTRIES_PER_MB as u64;
-        table + ((1 + self.helpers.len()) * Worker::memory(entries)) as u64
+        table + ((1 + self.helpers.len()) * self.main.memory(entries)) as u64
+    }
+
+    /// The evaluation of `position` for the side to move, with no search and no correction.
+    pub fn evaluate(&mut self, position: &Position) -> Score {
+        self.main.evaluator.evaluate(Baseline, position, 0)
     }
 
     /// Searches the last position of `game`.
@@ -138,7 +151,7 @@ impl Engine {
         };
         match Avx2::detect() {
             Some(isa) => self.search_on(isa, game, limits, signals, report),
-            None => self.search_on(Portable, game, limits, signals, report),
+            None => self.search_on(Baseline, game, limits, signals, report),
         }
     }
 
@@ -156,12 +169,12 @@ impl Engine {
     }
 
     pub(crate) fn set_threads(&mut self, threads: usize) {
-        self.helpers.resize_with(threads - 1, || Worker::new(self.weights.clone()));
+        self.helpers.resize_with(threads - 1, || Worker::new(&self.evaluation));
     }
 
-    pub(crate) fn set_weights(&mut self, weights: Arc<Weights>) {
-        self.workers().for_each(|worker| *worker = Worker::new(weights.clone()));
-        self.weights = weights;
+    pub(crate) fn set_evaluation(&mut self, evaluation: Evaluation) {
+        self.workers().for_each(|worker| *worker = Worker::new(&evaluation));
+        self.evaluation = evaluation;
         self.new_game();
     }
 }

@@ -1,7 +1,7 @@
 //! The search of a node's moves, and what is learned from it.
 
 use arrayvec::ArrayVec;
-use plylab_rules::{Move, cpu::Isa};
+use plylab_rules::Move;
 
 use super::{
     Search,
@@ -12,12 +12,12 @@ use super::{
     singular::Standing,
     table::{Bound, Known},
 };
-use crate::Score;
+use crate::{Score, nnue::Simd};
 
 /// The moves that are remembered, to be marked down if a later one fails high.
 type Failed = ArrayVec<Move, 32>;
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Simd> Search<'_, I> {
     /// `eval` is the evaluation to store, and `known` what the table held.
     #[inline(always)]
     pub(super) fn search_moves(
@@ -110,7 +110,7 @@ impl<I: Isa> Search<'_, I> {
     pub(super) fn search_move(&mut self, node: &Node, candidate: &Candidate) -> Score {
         let mut child = *node.position;
         child.play(candidate.mv);
-        self.worker.stack.note_move(node.position, node.ply, candidate.mv);
+        self.descend(node.position, node.ply, Some(candidate.mv));
         let depth = node.depth - 1 + (candidate.extension + i32::from(child.is_check())).min(1);
         if candidate.place > 0 {
             let reduction = if self.prunes {

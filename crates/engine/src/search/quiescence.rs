@@ -1,7 +1,7 @@
 //! Past the horizon only captures, promotions and ways out of check are searched, until the
 //! position is quiet enough to evaluate.
 
-use plylab_rules::{Move, Position, cpu::Isa};
+use plylab_rules::{Move, Position};
 use plylab_tactics::exchange;
 
 use super::{
@@ -9,9 +9,9 @@ use super::{
     picker::Picker,
     table::{Bound, Known},
 };
-use crate::Score;
+use crate::{Score, nnue::Simd};
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Simd> Search<'_, I> {
     #[inline(always)]
     pub(super) fn quiesce(
         &mut self,
@@ -46,7 +46,7 @@ impl<I: Isa> Search<'_, I> {
         }
 
         // The side to move may stand pat, unless it is in check.
-        let stored = self.static_eval(position, known);
+        let stored = self.static_eval(position, ply, known);
         let eval = self.corrected(position, ply, stored);
         let score = eval.max(Score::mated_at(ply));
         let mut found = Known { mv: None, score, eval: stored, depth: 0, bound: Bound::AtMost };
@@ -61,7 +61,7 @@ impl<I: Isa> Search<'_, I> {
             }
             let mut child = *position;
             child.play(mv);
-            self.worker.stack.note_move(position, ply, mv);
+            self.descend(position, ply, Some(mv));
             let score = -self.quiesce(&child, ply + 1, -beta, -alpha);
             if self.budget.is_spent {
                 return Score::DRAW;

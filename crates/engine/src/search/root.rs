@@ -1,15 +1,15 @@
 //! Iterative deepening, aspiration windows and MultiPV.
 
-use plylab_rules::{Move, Position, cpu::Isa};
+use plylab_rules::{Move, Position};
 
 use super::{
     Found, Limits, Line, Search,
     node::{Candidate, Node},
     picker::Picker,
 };
-use crate::{Score, score::MAX_PLY};
+use crate::{Score, nnue::Simd, score::MAX_PLY};
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Simd> Search<'_, I> {
     /// Calls `report` after each iteration but the last.
     pub(super) fn deepen(
         &mut self,
@@ -44,7 +44,7 @@ impl<I: Isa> Search<'_, I> {
             report(self.stamp(&mut found));
         }
         if found.lines.is_empty() {
-            let score = self.worker.evaluator.evaluate(position);
+            let score = self.worker.evaluator.evaluate(self.isa, position, 0);
             found.lines.push(Line { moves: vec![first], score, depth: 0 });
         }
         self.stamp(&mut found);
@@ -113,7 +113,7 @@ impl<I: Isa> Search<'_, I> {
     #[inline(always)]
     fn search_root(&mut self, mut node: Node, moves: &mut [Move]) -> Option<Line> {
         let mut has_line = false;
-        let eval = self.static_eval(node.position, None);
+        let eval = self.static_eval(node.position, 0, None);
         node.is_improving = self.worker.stack.note_eval(0, eval);
         for tried in 0..moves.len() {
             let score =

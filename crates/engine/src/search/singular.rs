@@ -1,14 +1,12 @@
 //! Singular extensions. A hash move that stands far above the other moves carries the whole score of
 //! its node, and so deserves a deeper look.
 
-use plylab_rules::cpu::Isa;
-
 use super::{
     Search,
     node::Node,
     table::{Bound, Known},
 };
-use crate::Score;
+use crate::{Score, nnue::Simd};
 
 /// The hash move's score is trusted if it came from a search at most this much shallower.
 const DEPTH_SHORTFALL: i32 = 3;
@@ -21,7 +19,7 @@ pub(super) enum Standing {
     OneOfMany(Score),
 }
 
-impl<I: Isa> Search<'_, I> {
+impl<I: Simd> Search<'_, I> {
     /// Searches the other moves at half the depth, against a bar a little below the hash move's score.
     #[inline(always)]
     pub(super) fn standing(&mut self, node: &Node, known: Option<Known>) -> Standing {

@@ -85,14 +85,11 @@ impl Stack {
         eval > self.frames[BEFORE_ROOT + ply - 2].eval
     }
 
+    /// `None` is a pass.
     #[inline(always)]
-    pub(super) fn note_move(&mut self, position: &Position, ply: usize, mv: Move) {
-        self.frames[BEFORE_ROOT + ply].played = Played::new(position, mv);
-    }
-
-    #[inline(always)]
-    pub(super) fn note_pass(&mut self, ply: usize) {
-        self.frames[BEFORE_ROOT + ply].played = Played::NONE;
+    pub(super) fn note_move(&mut self, position: &Position, ply: usize, mv: Option<Move>) {
+        self.frames[BEFORE_ROOT + ply].played =
+            mv.map_or(Played::NONE, |mv| Played::new(position, mv));
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
-use plylab_rules::{Position, San, UciMove, Variant};
+use plylab_rules::{San, UciMove, Variant, cpu::Portable};
 
 use super::*;
-use crate::Score;
+use crate::nnue::{Architecture, tests::random_network};
 
 const KIWIPETE: &str = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq -";
 
@@ -71,14 +71,34 @@ fn a_node_limit_is_exact_past_the_first_iteration() {
 }
 
 #[test]
+fn a_soft_node_limit_ends_with_the_first_iteration_that_passes_it() {
+    let game = game(KIWIPETE);
+    for limit in [1, 3_000, 20_000] {
+        let mut iterations = Vec::new();
+        let (limits, signals) = (Limits::default().soft_nodes(limit), Signals::default());
+        let found = Engine::default()
+            .search_with(&game, &limits, &signals, &mut |found| iterations.push(found.nodes));
+        assert_eq!(iterations.iter().position(|&nodes| nodes >= limit), Some(iterations.len() - 1));
+        // The same table and no soft limit: the search to that depth is the same one.
+        let limits = Limits::default().nodes(4 * limit).depth(found.lines[0].depth);
+        let whole = Engine::default().search(&game, &limits);
+        assert_eq!((found.nodes, found.lines), (whole.nodes, whole.lines));
+    }
+}
+
+#[test]
 fn the_portable_path_and_a_reused_engine_search_the_same_tree() {
-    let (game, limits) = (game(KIWIPETE), Limits::default().depth(9));
-    let fresh = Engine::default().search(&game, &limits);
-    let mut engine = Engine::default();
-    engine.search(&Game::default(), &Limits::default().nodes(200_000));
-    engine.new_game();
-    let again = engine.search_on(Portable, &game, &limits, &Signals::default(), &mut |_| {});
-    assert_eq!((fresh.nodes, fresh.lines), (again.nodes, again.lines));
+    let (game, limits) = (game(KIWIPETE), Limits::default().depth(9).nodes(300_000));
+    let network = random_network(Architecture::new(32, true, 4).unwrap());
+    let evaluations = [Evaluation::Linear(Weights::shipped()), Evaluation::Network(network.into())];
+    for evaluation in evaluations {
+        let fresh = Engine::with_evaluation(evaluation.clone()).search(&game, &limits);
+        let mut engine = Engine::with_evaluation(evaluation);
+        engine.search(&Game::default(), &Limits::default().nodes(200_000));
+        engine.new_game();
+        let again = engine.search_on(Portable, &game, &limits, &Signals::default(), &mut |_| {});
+        assert_eq!((fresh.nodes, fresh.lines), (again.nodes, again.lines));
+    }
 }
 
 #[test]

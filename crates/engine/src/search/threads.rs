@@ -2,20 +2,21 @@
 //! the shared table lets the main thread go deeper.
 
 use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
-    },
+    sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
     thread,
 };
 
-use plylab_rules::{Game, cpu::Isa};
+use plylab_rules::Game;
 
 use super::{
-    Engine, Found, Limits, Search, Signals, budget::Budget, correction::Corrections,
-    history::History, stack::Stack,
+    Engine, Found, Limits, Search, Signals,
+    budget::Budget,
+    correction::Corrections,
+    evaluation::{Evaluation, Evaluator},
+    history::History,
+    stack::Stack,
 };
-use crate::{Weights, eval::Evaluator};
+use crate::nnue::Simd;
 
 /// What each thread has to itself.
 pub(super) struct Worker {
@@ -26,9 +27,9 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    pub(super) fn new(weights: Arc<Weights>) -> Self {
+    pub(super) fn new(evaluation: &Evaluation) -> Self {
         Self {
-            evaluator: Evaluator::new(weights),
+            evaluator: Evaluator::new(evaluation),
             history: History::new(),
             corrections: Corrections::default(),
             stack: Stack::new(),
@@ -36,17 +37,17 @@ impl Worker {
     }
 
     /// About how many bytes it holds beside a hash table of this size.
-    pub(super) fn memory(table_entries: usize) -> usize {
+    pub(super) fn memory(&self, table_entries: usize) -> usize {
         size_of::<Self>()
             + Stack::MEMORY
-            + Evaluator::memory(table_entries)
+            + self.evaluator.memory(table_entries)
             + History::memory(table_entries)
             + Corrections::memory(table_entries)
     }
 
     /// Grows its own tables to suit a hash table of this size.
     pub(super) fn grow(&mut self, table_entries: usize) {
-        self.evaluator.reserve(table_entries);
+        self.evaluator.grow(table_entries);
         self.history.grow(table_entries);
         self.corrections.grow(table_entries);
     }
@@ -68,7 +69,7 @@ pub(super) struct Crew {
 impl Engine {
     pub(super) fn search_on(
         &mut self,
-        isa: impl Isa,
+        isa: impl Simd,
         game: &Game,
         limits: &Limits,
         signals: &Signals,

@@ -6,7 +6,7 @@ use plylab_rules::{Game, Position, UciMove, Variant};
 
 use crate::{Clock, Limits};
 
-const COMMANDS: [&str; 12] = [
+const COMMANDS: [&str; 13] = [
     "uci",
     "debug",
     "isready",
@@ -19,6 +19,7 @@ const COMMANDS: [&str; 12] = [
     "ponderhit",
     "quit",
     "bench",
+    "eval",
 ];
 
 /// The command in `line` and the text after it. As the protocol asks, unknown words before it

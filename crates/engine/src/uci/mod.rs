@@ -83,6 +83,10 @@ impl Session {
                     .ok();
             }
             Some(("bench", _)) => say(&format!("{}\n", bench(Bench::DEPTH))),
+            Some(("eval", _)) => match &self.game {
+                Some(game) => say(&format!("eval {}\n", self.engine.evaluate(game.position()).0)),
+                None => complain("eval: the last `position` was refused"),
+            },
             None if !line.trim().is_empty() => {
                 complain(format!("unknown command {:?}", format!("{:.40}", line.trim())));
             }
@@ -102,7 +106,8 @@ impl Session {
             if let Some(depth) = go.perft {
                 return say(&format!("Nodes searched: {}\n", perft(game.position(), depth)));
             }
-            let found = self.engine.search_with(game, &go.limits, &signals, &mut |found| {
+            let limits = if self.engine.has_soft_nodes { go.limits.softened() } else { go.limits };
+            let found = self.engine.search_with(game, &limits, &signals, &mut |found| {
                 write_info(&mut text, found, variant);
                 if found.elapsed >= BATCH_TIME {
                     say(&std::mem::take(&mut text));

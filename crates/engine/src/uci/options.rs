@@ -3,9 +3,10 @@
 use std::{ops::RangeInclusive, sync::Arc, time::Duration};
 
 use crate::{
-    Engine, Weights,
+    Engine, Evaluation, Weights,
     eval::WeightsError,
     levels::{Levels, LevelsError, RATINGS, Strength},
+    nnue::{Network, NetworkError},
     search::{DEFAULT_HASH_MB, DEFAULT_OVERHEAD, PARAMS},
 };
 
@@ -36,6 +37,9 @@ pub enum OptionError {
     /// The weights file cannot be used.
     #[error(transparent)]
     Weights(#[from] WeightsError),
+    /// The network cannot be used.
+    #[error(transparent)]
+    Network(#[from] NetworkError),
     /// The levels file cannot be used.
     #[error(transparent)]
     Levels(#[from] LevelsError),
@@ -60,7 +64,9 @@ pub fn declarations() -> String {
            option name Levels type string default <empty>\n\
            option name Ponder type check default false\n\
            option name UCI_Chess960 type check default false\n\
+           option name SoftNodes type check default false\n\
            option name Weights type string default <empty>\n\
+           option name EvalFile type string default <empty>\n\
            option name Clear Hash type button\n";
     lines.extend(PARAMS.iter().map(|param| spin(param.name, param.default, param.min..=param.max)));
     lines
@@ -88,13 +94,20 @@ impl Engine {
                 self.move_overhead = Duration::from_millis(number(OVERHEAD_MS)? as u64)
             }
             "clear hash" => self.new_game(),
-            "weights" if matches!(value, "" | "<empty>") => self.set_weights(Arc::default()),
-            "weights" => self.set_weights(Arc::new(Weights::load(value)?)),
+            // A GUI sends both of these, and the empty one must not undo the other.
+            option @ ("weights" | "evalfile") if matches!(value, "" | "<empty>") => {
+                if matches!(self.evaluation, Evaluation::Linear(_)) == (option == "weights") {
+                    self.set_evaluation(Evaluation::default());
+                }
+            }
+            "weights" => self.set_evaluation(Evaluation::Linear(Weights::load(value)?.into())),
+            "evalfile" => self.set_evaluation(Evaluation::Network(Network::load(value)?.into())),
             "uci_limitstrength" => self.strength.is_limited = truth()?,
             "uci_elo" => self.strength.rating = number(ELO)? as u32,
             "levels" if matches!(value, "" | "<empty>") => self.strength.levels = None,
             "levels" => self.set_levels(Arc::new(Levels::load(value)?)),
             "seed" => self.strength.set_seed(number(SEED)? as u64),
+            "softnodes" => self.has_soft_nodes = truth()?,
             // These two change only what is said over UCI.
             "ponder" | "uci_chess960" => _ = truth()?,
             other => {

@@ -18,6 +18,11 @@ const OVERSHOOT_MARGIN: u64 = 2000;
 const HASTY_FACTOR: u64 = 2;
 const HASTY_SEARCHES: u32 = 6;
 
+/// Under a soft limit, the searches for one move end at this many times the limit.
+pub(super) const HARD_CAP: u64 = 20;
+/// Some engines say nothing of their first few iterations.
+pub(super) const SILENT_DEPTHS: u32 = 6;
+
 pub(super) const ADVICE: &str = "give it depth=, movetime= or tc= instead";
 
 /// Whether a search that has reported `nodes` is never going to stop at `limit`.

@@ -57,6 +57,15 @@ impl Declared {
         all.iter().find(|option| option.name.eq_ignore_ascii_case(name.trim()))
     }
 
+    /// The name of the switch by which an engine takes `go nodes` for a soft limit, if it has one.
+    pub(super) fn soft_nodes_switch(all: &[Self]) -> Option<&str> {
+        let is_it = |option: &&Self| {
+            let name = option.name.to_ascii_lowercase().replace([' ', '_'], "");
+            option.kind == Kind::Check && matches!(&*name, "softnodes" | "usesoftnodes")
+        };
+        all.iter().find(is_it).map(|option| option.name.as_str())
+    }
+
     pub(super) fn default(&self) -> &str {
         &self.default
     }

@@ -16,7 +16,7 @@ use super::{
     process::Process,
     transcript::printable,
 };
-use crate::{Fault, FaultKind, Limit, Player, Reply, Request};
+use crate::{Fault, FaultKind, Limit, Player, Reply, Request, limit::MAX_DEPTH};
 
 /// The wait for `uciok`.
 const UCI_PATIENCE: Duration = Duration::from_secs(15);
@@ -43,6 +43,8 @@ pub(super) struct UciPlayer {
     node_watch: Arc<NodeWatch>,
     /// How the engine has been told to write castling.
     notation: Variant,
+    /// Whether a soft limit has had its switch for soft nodes turned on.
+    is_soft: bool,
     has_warned_of_pv: bool,
     /// It has failed, so it may not be listening and gets no time to quit.
     is_broken: bool,
@@ -70,6 +72,7 @@ impl UciPlayer {
             caps: caps.to_vec(),
             node_watch,
             notation: Variant::Standard,
+            is_soft: false,
             has_warned_of_pv: false,
             is_broken: false,
         };
@@ -216,6 +219,47 @@ impl Player for UciPlayer {
     }
 
     fn think(&mut self, request: &Request) -> Result<Reply, Fault> {
+        let wants_soft = matches!(request.limit, Limit::SoftNodes(_));
+        if wants_soft != self.is_soft {
+            match (Declared::soft_nodes_switch(&self.options).map(String::from), request.limit) {
+                (Some(switch), _) => self.set_option(&switch, &wants_soft.to_string())?,
+                (None, Limit::SoftNodes(nodes)) => return self.deepen(request, nodes),
+                (None, _) => {}
+            }
+            self.is_soft = wants_soft;
+        }
+        self.go(request, None)
+    }
+}
+
+impl UciPlayer {
+    /// A soft node limit for an engine that has none: it is asked for one depth after another, until
+    /// the searches add up to `limit`. Unlike a `stop` sent on seeing the count, this can be repeated.
+    fn deepen(&mut self, request: &Request, limit: u64) -> Result<Reply, Fault> {
+        let (mut nodes, mut elapsed, mut warnings) = (0, Duration::ZERO, Vec::new());
+        let cap = limit * nodes::HARD_CAP;
+        let mut depth = 1;
+        loop {
+            // The first iteration has no cap, so that there is always a move.
+            let left = (depth > 1).then(|| Limit::Nodes(cap - nodes));
+            let mut reply = self.go(&Request { limit: Limit::Depth(depth), ..*request }, left)?;
+            if reply.nodes == 0 && depth > nodes::SILENT_DEPTHS && nodes == 0 {
+                let message = format!("reports no nodes, as a soft limit needs; {}", nodes::ADVICE);
+                return Err(self.fail(FaultKind::Setup, message));
+            }
+            (nodes, elapsed) = (nodes.saturating_add(reply.nodes), elapsed + reply.elapsed);
+            warnings.append(&mut reply.warnings);
+            let is_exhausted =
+                (reply.nodes > 0 && reply.depth < depth) || u64::from(depth) == MAX_DEPTH;
+            if nodes >= limit || is_exhausted {
+                return Ok(Reply { nodes, elapsed, warnings, ..reply });
+            }
+            depth += 1;
+        }
+    }
+
+    /// One search, under the request's limit, the player's own caps and `cap`.
+    fn go(&mut self, request: &Request, cap: Option<Limit>) -> Result<Reply, Fault> {
         // `readyok` fences off what is left of the last search, such as a second `bestmove`, and
         // keeps the reading of the position off the clock.
         let setup = position_command(request.game, self.notation) + "\nisready\n";
@@ -223,7 +267,7 @@ impl Player for UciPlayer {
         self.ask(&setup, "readyok", patience.clamp(PING_PATIENCE, READY_PATIENCE), |_| {})?;
 
         let node_limit = if let Limit::Nodes(nodes) = request.limit { Some(nodes) } else { None };
-        let go = go_command(request, &self.caps, self.notation);
+        let go = go_command(request, self.caps.iter().chain(&cap), self.notation);
         let (word, infos, elapsed) = self.search(&go, request.patience, node_limit)?;
         self.process.flush_log();
 
@@ -290,11 +334,15 @@ fn position_command(game: &Game, notation: Variant) -> String {
     command
 }
 
-fn go_command(request: &Request, caps: &[Limit], notation: Variant) -> String {
+fn go_command<'a>(
+    request: &'a Request,
+    caps: impl Iterator<Item = &'a Limit>,
+    notation: Variant,
+) -> String {
     let mut command = "go".to_owned();
     for limit in std::iter::once(&request.limit).chain(caps) {
         let _ = match limit {
-            Limit::Nodes(nodes) => write!(command, " nodes {nodes}"),
+            Limit::Nodes(nodes) | Limit::SoftNodes(nodes) => write!(command, " nodes {nodes}"),
             Limit::Depth(depth) => write!(command, " depth {depth}"),
             Limit::MoveTime(time) => write!(command, " movetime {}", time.as_millis()),
             Limit::Clock(_) => Ok(()),

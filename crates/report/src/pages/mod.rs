@@ -2,10 +2,12 @@
 
 mod analyse;
 mod calibrate;
+mod datagen;
 mod games;
 mod pipeline;
 mod plain;
 mod puzzles;
+mod train;
 mod tune;
 
 use crate::Result;
@@ -32,6 +34,8 @@ fn page_of_kind(folder: &Folder, kind: &str) -> Result<Page> {
         "calibrate" => calibrate::page(folder),
         "pipeline" => pipeline::page(folder),
         "puzzles" => puzzles::page(folder),
+        "datagen" => datagen::page(folder),
+        "train" => train::page(folder),
         "tune" => tune::page(folder),
         _ => plain::page(folder),
     }

@@ -71,6 +71,10 @@ impl Summary {
         self.stages.iter().rev().find(|stage| matches(stage))
     }
 
+    fn runs(&self, command: &str) -> bool {
+        self.stages.iter().any(|stage| stage.command == command)
+    }
+
     /// The tests of all generations, if there are generations.
     fn generations(&self) -> Vec<&Stage> {
         self.stages.iter().filter(|stage| stage.decides && stage.generation.is_some()).collect()
@@ -182,8 +186,11 @@ impl Answer {
         let named = summary.last(|stage| is_test(stage) && Some(&stage.name) == whole);
         let test = named.or_else(|| summary.last(is_test))?;
         let gain = test.gain()?;
-        let is_tuned = summary.stages.iter().any(|stage| stage.command == "tune");
-        let subject = if is_tuned { "the tuned weights" } else { "the new player" };
+        let subject = match (summary.runs("train"), summary.runs("tune")) {
+            (true, false) => "the network",
+            (false, true) => "the tuned weights",
+            _ => "the new player",
+        };
         let (clause, tone) = match test.verdict() {
             "passed" => {
                 (html!("{} <strong class=good>passed</strong> the SPRT at", subject), Tone::Good)
@@ -217,7 +224,8 @@ impl Answer {
             None => html!("nothing was kept"),
         };
         self.clauses.push(html!(
-            "new weights passed the SPRT in <strong>{} of {}</strong>, and {}",
+            "{} passed the SPRT in <strong>{} of {}</strong>, and {}",
+            if summary.runs("train") { "a new network" } else { "new weights" },
             passed,
             number::counted(tests.len() as u64, "generation"),
             outcome

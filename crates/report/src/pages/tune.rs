@@ -13,7 +13,8 @@ use crate::{
 };
 
 /// The pieces that are measured in pawns, with a beginner's value of each.
-const PIECES: [(&str, f64); 4] = [("Knight", 3.0), ("Bishop", 3.0), ("Rook", 5.0), ("Queen", 9.0)];
+pub(super) const PIECES: [(&str, f64); 4] =
+    [("Knight", 3.0), ("Bishop", 3.0), ("Rook", 5.0), ("Queen", 9.0)];
 
 #[derive(Deserialize)]
 struct Summary {

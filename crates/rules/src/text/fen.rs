@@ -84,6 +84,24 @@ impl Fen {
         Self::with_rights(position, |_, rook| file_letter(rook))
     }
 
+    /// A FEN from what a binary format stores. `counters` are the halfmove clock and the number of the
+    /// move. `None` if more than four rooks may castle.
+    #[doc(hidden)]
+    pub fn from_parts(
+        board: [Option<Piece>; 64],
+        turn: Color,
+        castling_rooks: Bitboard,
+        en_passant: Option<Square>,
+        [halfmove_clock, fullmove_number]: [u16; 2],
+    ) -> Option<Self> {
+        let mut castling = ArrayVec::new();
+        for rook in castling_rooks {
+            let (color, letter) = (board[rook.index()]?.color, file_letter(rook));
+            castling.try_push(color.pick(letter.to_ascii_uppercase(), letter)).ok()?;
+        }
+        Some(Self { board, turn, castling, en_passant, halfmove_clock, fullmove_number })
+    }
+
     fn with_rights(position: &Position, letter: impl Fn(Color, Square) -> char) -> Self {
         let mut castling = ArrayVec::new();
         for color in Color::ALL {

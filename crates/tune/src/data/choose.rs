@@ -1,11 +1,12 @@
 //! Which positions the fit gets.
 
 use plylab_rules::{Color, Move, Position};
+use plylab_samples::Sample;
+use plylab_samples::labelled::{self, Label, LineError};
 use plylab_stats::Rng;
 use serde::Serialize;
 
-use super::games::{Identity, MAX_SCORE, Record};
-use super::labelled::{self, Label, LineError};
+use super::games::{Identity, MAX_SCORE, Record, stored_score};
 use super::quiet;
 use crate::{Keep, Settings};
 
@@ -181,26 +182,9 @@ impl<'a> Choice<'a> {
             }
             let parsed = labelled::parse(line).map_err(|error| errors.push((number, error)));
             let Ok((position, label)) = parsed else { continue };
-            let is_judged = self.settings.quiet_lines || self.settings.resolve;
-            let Some(position) =
-                (if is_judged { self.quiet(&position, None) } else { Some(position) })
-            else {
-                continue;
-            };
-            if self.settings.export_positions {
-                labelled::write(&mut self.export, &position, &label);
-            }
-            let chosen = Chosen {
-                position,
-                result: label.result,
-                score: label.score.map(limit_score),
-                rating_gap: None,
-            };
+            let Some(chosen) = self.choose_labelled(position, &label) else { continue };
             let Some(game) = label.game else {
-                // By the position, so that its copies are all on one side.
-                let is_held_out = Rng::stream(self.settings.seed, position.key())
-                    .chance(self.settings.validation);
-                alone[usize::from(is_held_out)].push(chosen);
+                alone[usize::from(self.is_held_out(&chosen))].push(chosen);
                 continue;
             };
             self.positions.push(chosen);
@@ -218,11 +202,47 @@ impl<'a> Choice<'a> {
             }
             last_game = Some(game);
         }
+        self.add_alone(alone);
+        errors
+    }
+
+    /// Takes the positions of a binary file that has no games, as it would labelled lines.
+    #[inline(always)]
+    pub(super) fn add_samples(&mut self, samples: &[Sample]) {
+        let mut alone = [Vec::new(), Vec::new()];
+        for sample in samples {
+            let (result, score) = (sample.result.score() as f32, stored_score(sample.score));
+            let label = Label { result, score, game: None };
+            if let Some(chosen) = self.choose_labelled(sample.position, &label) {
+                alone[usize::from(self.is_held_out(&chosen))].push(chosen);
+            }
+        }
+        self.add_alone(alone);
+    }
+
+    #[inline(always)]
+    fn choose_labelled(&mut self, position: Position, label: &Label) -> Option<Chosen> {
+        let is_judged = self.settings.quiet_lines || self.settings.resolve;
+        let position = if is_judged { self.quiet(&position, None)? } else { position };
+        if self.settings.export_positions {
+            labelled::write(&mut self.export, &position, label);
+        }
+        let score = label.score.map(limit_score);
+        Some(Chosen { position, result: label.result, score, rating_gap: None })
+    }
+
+    /// For a position with no game. It goes by the position, so that its copies are all on one side.
+    #[inline(always)]
+    fn is_held_out(&self, chosen: &Chosen) -> bool {
+        Rng::stream(self.settings.seed, chosen.position.key()).chance(self.settings.validation)
+    }
+
+    /// Adds positions with no game: those to train on, and those held out.
+    fn add_alone(&mut self, alone: [Vec<Chosen>; 2]) {
         for (is_held_out, mut positions) in [false, true].into_iter().zip(alone) {
             self.runs.push((Origin::Lines { is_held_out }, positions.len()));
             self.positions.append(&mut positions);
         }
-        errors
     }
 }
 

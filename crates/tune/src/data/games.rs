@@ -1,39 +1,14 @@
 //! What the tuner keeps of a game, and what it reads from the tags.
 
-use plylab_pgn::comment::{self, Eval};
+use plylab_pgn::comment::Eval;
 use plylab_pgn::{Game, PairKey, TimeClass};
 use plylab_rules::{Color, Move, Position};
-use plylab_stats::Rng;
+use plylab_samples::{ScoredGame, WhiteScore, game_hash, pgn};
 
 use crate::{RatingGap, Settings};
 
 /// A mate, and any score beyond this many centipawns, counts as this.
 pub(super) const MAX_SCORE: f32 = 3_000.0;
-
-/// Words of a `Termination` tag for a game that was not decided on the board.
-const FORFEIT_WORDS: [&str; 17] = [
-    "time",
-    "timeout",
-    "forfeit",
-    "abandoned",
-    "abandonment",
-    "stalled",
-    "stalls",
-    "illegal",
-    "infraction",
-    "crash",
-    "crashed",
-    "crashes",
-    "disconnect",
-    "disconnects",
-    "unterminated",
-    "emergency",
-    "death",
-];
-
-/// The same in a game's last comment, which may be anyone's prose.
-const FORFEIT_PHRASES: [&str; 6] =
-    ["on time", "disconnects", "connection stalls", "illegal move", "abandoned", "crashed"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Site {
@@ -93,10 +68,7 @@ impl Record {
             RatingGap::All => site != Site::ChessCom,
             RatingGap::Off => false,
         };
-        let hash = game
-            .moves
-            .iter()
-            .fold(game.start.key(), |hash, mv| Rng::mix(hash ^ u64::from(mv.to_bits())));
+        let hash = game_hash(&game.start, game.moves.iter().copied());
         let pool =
             ratings.map(|(white, black)| (Pool(site, game.time_class()), white.midpoint(black)));
         let wants_scores = settings.lambda > 0.0 || settings.export_positions;
@@ -105,12 +77,26 @@ impl Record {
             start: game.start,
             moves: game.moves.clone(),
             result: game.result.points(Color::White).map(|points| points as f32),
-            is_forfeit: is_forfeit(game),
+            is_forfeit: pgn::is_forfeit(game),
             book_plies: game.book_plies(),
             scores: if wants_scores { scores(game) } else { Vec::new() },
             rating_gap: ratings
                 .filter(|_| uses_gap)
                 .map(|(white, black)| i32::from(white) - i32::from(black)),
+        }
+    }
+
+    /// A game of a binary file, which has no tags.
+    pub(super) fn of_stored(game: &ScoredGame) -> Self {
+        Self {
+            identity: Identity { hash: game.hash(), is_whole: true, pair: None, pool: None },
+            start: game.start,
+            moves: game.moves.iter().map(|&(mv, _)| mv).collect(),
+            result: Some(game.result.score() as f32),
+            is_forfeit: false,
+            book_plies: 0,
+            scores: game.moves.iter().map(|&(_, score)| stored_score(score)).collect(),
+            rating_gap: None,
         }
     }
 }
@@ -132,30 +118,18 @@ fn site(game: &Game) -> Site {
     }
 }
 
-fn is_forfeit(game: &Game) -> bool {
-    let tagged =
-        ["Termination", "TerminationDetails"].into_iter().filter_map(|tag| game.tags.get(tag));
-    let by_tag = tagged.map(str::to_ascii_lowercase).any(|text| {
-        // chess.com starts with the winner's name, which could be any word.
-        let reason = text.rsplit(" won ").next().unwrap_or(&text);
-        reason.split(|c: char| !c.is_ascii_alphabetic()).any(|word| FORFEIT_WORDS.contains(&word))
-    });
-    let mut last_comments = game.comments(game.moves.len()).map(str::to_ascii_lowercase);
-    by_tag || last_comments.any(|text| FORFEIT_PHRASES.iter().any(|phrase| text.contains(phrase)))
+fn scores(game: &Game) -> Vec<Option<f32>> {
+    let number = |eval| match eval {
+        Eval::Centipawns(score) => score as f32,
+        Eval::Mate(moves) => MAX_SCORE.copysign(moves as f32),
+    };
+    pgn::scores(game).map(|eval| eval.map(number)).collect()
 }
 
-/// An `[%eval]` is of the position after its move, and a match runner's score of the one before.
-fn scores(game: &Game) -> Vec<Option<f32>> {
-    let score = |ply: usize| {
-        let mover = if ply.is_multiple_of(2) { game.start.turn() } else { !game.start.turn() };
-        let mut searched = game.comments(ply + 1).filter(|text| comment::eval(text).is_none());
-        let eval = game.comments(ply).find_map(comment::eval);
-        Some(match eval.or_else(|| searched.find_map(|text| comment::score(text, mover)))? {
-            Eval::Centipawns(score) => score as f32,
-            Eval::Mate(moves) => MAX_SCORE.copysign(moves as f32),
-        })
-    };
-    (0..game.moves.len()).map(score).collect()
+/// The same from a binary file.
+pub(super) fn stored_score(score: WhiteScore) -> Option<f32> {
+    let mate = score.mating_side().map(|side| side.pick(MAX_SCORE, -MAX_SCORE));
+    score.centipawns().map(f32::from).or(mate)
 }
 
 #[cfg(test)]

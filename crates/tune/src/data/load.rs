@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 
 use plylab_pgn::{Counts, Filter, Reader, Text};
 use plylab_rules::cpu;
+use plylab_samples::labelled::{LineError, holds_lines};
+use plylab_samples::{Entry, Inputs, Sample};
 use plylab_store::AtomicFile;
 use rayon::prelude::*;
 
+use super::Dataset;
 use super::choose::{Choice, Origin, Removed};
 use super::games::Record;
-use super::labelled::LineError;
 use super::pack::{Packing, Usage};
-use super::{Dataset, labelled};
 use crate::evaluation::{Evaluation, Layout};
 use crate::fit::{Block, Span};
 use crate::{Error, Event, Settings, Watch};
@@ -27,18 +28,26 @@ const USUAL_LINE_BYTES: usize = 80;
 /// Bad lines past this many are only counted.
 const MAX_LINE_WARNINGS: u64 = 100;
 
-/// Lines looked at to tell labelled positions from PGN.
-const SNIFFED_LINES: usize = 20;
-
 enum Batch {
     /// With the place of the first in all the input, from 1.
     Games(Vec<Record>, u64),
+    Samples(Vec<Sample>),
     Lines {
         text: String,
         name: String,
         file: u64,
         first_line: u64,
     },
+}
+
+impl Batch {
+    fn is_empty(&self) -> bool {
+        match self {
+            Self::Games(games, _) => games.is_empty(),
+            Self::Samples(samples) => samples.is_empty(),
+            Self::Lines { text, .. } => text.is_empty(),
+        }
+    }
 }
 
 struct Packed {
@@ -78,6 +87,12 @@ impl Loader<'_> {
         // PGN files share a reader, so that its filters see them as one input.
         let mut pgn_files = Vec::new();
         for (file, path) in (0..).zip(inputs) {
+            let mut alone = Inputs::new([path]);
+            alone.format = self.settings.format;
+            if alone.binary_format(path)?.is_some() {
+                self.read_binary(&alone, &mut progress)?;
+                continue;
+            }
             let mut text = Text::open(path)?;
             if holds_lines(&mut text)? {
                 self.read_lines(text, file, &mut progress)?;
@@ -97,11 +112,6 @@ impl Loader<'_> {
 
     fn read_games(&self, reader: Reader, progress: &mut Progress) -> Result<(), Error> {
         let (mut games, mut plies, mut failure) = (Vec::new(), 0, Ok(()));
-        let flush = |games: Vec<Record>, progress: &mut Progress| {
-            let first = progress.games + 1;
-            progress.games += games.len() as u64;
-            self.queue(Batch::Games(games, first), progress)
-        };
         let reader = reader.filter(self.settings.filter.clone()).strict(self.settings.strict);
         let Counts { read, skipped, filtered, unknown_players, .. } =
             reader.stop(self.watch.stop).read(
@@ -110,7 +120,8 @@ impl Loader<'_> {
                     plies += record.moves.len() + 1;
                     games.push(record);
                     if plies >= self.evaluation.batch_size() {
-                        (failure, plies) = (flush(std::mem::take(&mut games), progress), 0);
+                        (failure, plies) =
+                            (self.queue_games(std::mem::take(&mut games), progress), 0);
                     }
                     if failure.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
                 },
@@ -122,7 +133,47 @@ impl Loader<'_> {
         input.games_read += read;
         input.games_unreadable += skipped;
         input.games_filtered += filtered;
-        flush(games, progress)
+        self.queue_games(games, progress)
+    }
+
+    fn queue_games(&self, games: Vec<Record>, progress: &mut Progress) -> Result<(), Error> {
+        let first = progress.games + 1;
+        progress.games += games.len() as u64;
+        self.queue(Batch::Games(games, first), progress)
+    }
+
+    fn read_binary(&self, input: &Inputs, progress: &mut Progress) -> Result<(), Error> {
+        let (mut games, mut samples, mut positions) = (Vec::new(), Vec::new(), 0);
+        let mut has_lone_positions = false;
+        input.read(&plylab_samples::Watch::IDLE, |entry| {
+            positions += entry.len();
+            match entry {
+                Entry::Game(game) => {
+                    progress.data.input.games_read += 1;
+                    games.push(Record::of_stored(&game));
+                }
+                Entry::Position(sample) => {
+                    has_lone_positions = true;
+                    samples.push(sample);
+                }
+            }
+            if positions >= self.evaluation.batch_size() {
+                positions = 0;
+                self.queue_games(std::mem::take(&mut games), progress)?;
+                self.queue(Batch::Samples(std::mem::take(&mut samples)), progress)?;
+            }
+            Ok::<_, Error>(())
+        })?;
+        let name = input.files[0].display();
+        if self.settings.filter != Filter::default() {
+            self.watch.warn(format_args!("{name} has no tags, so the filters do not apply to it"));
+        }
+        if has_lone_positions && self.settings.max_per_game.is_some() {
+            self.watch
+                .warn(format_args!("{name} has no games, so --max-per-game does not apply to it"));
+        }
+        self.queue_games(games, progress)?;
+        self.queue(Batch::Samples(samples), progress)
     }
 
     fn read_lines(&self, mut input: Text, file: u64, progress: &mut Progress) -> Result<(), Error> {
@@ -161,7 +212,9 @@ impl Loader<'_> {
     }
 
     fn queue(&self, batch: Batch, progress: &mut Progress) -> Result<(), Error> {
-        progress.waiting.push(batch);
+        if !batch.is_empty() {
+            progress.waiting.push(batch);
+        }
         let is_full = progress.waiting.len() >= BATCHES_PER_THREAD * rayon::current_num_threads();
         if is_full { self.work(progress) } else { Ok(()) }
     }
@@ -185,6 +238,7 @@ impl Loader<'_> {
                         choice.add_game(game, number);
                     }
                 }
+                Batch::Samples(samples) => choice.add_samples(&samples),
                 Batch::Lines { text, name, file, first_line } => {
                     for (line, error) in choice.add_lines(&text, file) {
                         bad_lines.push((format!("{name}:{}", first_line + line as u64), error));
@@ -258,17 +312,4 @@ impl Loader<'_> {
         data.scores.push(packed.scores);
         Ok(())
     }
-}
-
-/// Whether a line near the top starts with a board, before any that starts as PGN does.
-fn holds_lines(text: &mut Text) -> Result<bool, Error> {
-    let file = text.name().to_owned();
-    let top =
-        String::from_utf8_lossy(text.fill_buf().map_err(|cause| Error::Read { file, cause })?);
-    let lines =
-        top.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let mut before_pgn = lines
-        .take(SNIFFED_LINES)
-        .take_while(|line| !line.starts_with(['[', '{']) && !line.starts_with("1."));
-    Ok(before_pgn.any(labelled::starts_with_board))
 }

@@ -2,7 +2,6 @@
 
 mod choose;
 mod games;
-mod labelled;
 mod load;
 mod pack;
 mod quiet;
@@ -19,15 +18,15 @@ use choose::Origin;
 pub use choose::Removed;
 use games::Identity;
 pub(crate) use games::Pool;
-pub(crate) use labelled::excerpt;
 pub(crate) use load::Loader;
 pub(crate) use pack::{GAP_UNIT, Usage};
+pub(crate) use plylab_samples::labelled::excerpt;
 
 /// What became of the input.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Input {
-    /// Games read from PGN.
+    /// Games read from PGN or viriformat.
     pub games_read: u64,
     /// Games that could not be read.
     pub games_unreadable: u64,
@@ -39,7 +38,7 @@ pub struct Input {
     pub duplicate_games: u64,
     /// Pairs of used games that share an opening, with colours reversed.
     pub pairs: u64,
-    /// Labelled lines that name no game. Each is taken as independent of the others.
+    /// Labelled lines that name no game, and the positions of a binary file that has no games. Each is taken as independent of the others.
     pub lines_without_game: u64,
     /// Labelled lines that could not be read.
     pub bad_lines: u64,

@@ -7,13 +7,21 @@
 //! FEN; 35; 1-0                      the same with semicolons, commas, tabs or spaces
 //! ```
 
+use std::io::BufRead;
+
+use plylab_pgn::Text;
 use plylab_rules::{Fen, FenError, Position, Variant};
 
 /// How much of a bad field an error shows.
 const EXCERPT_CHARS: usize = 40;
 
+/// Lines looked at to tell labelled positions from PGN.
+const SNIFFED_LINES: usize = 20;
+
+/// Why a line cannot be read.
 #[derive(Debug, PartialEq, thiserror::Error)]
-pub(super) enum LineError {
+#[allow(missing_docs, reason = "the messages say it all")]
+pub enum LineError {
     #[error(transparent)]
     Fen(#[from] FenError),
     #[error(
@@ -32,21 +40,39 @@ pub(super) enum LineError {
 
 /// What a line says of its position, from White's side.
 #[derive(Debug, Default, PartialEq)]
-pub(super) struct Label<'a> {
-    pub(super) result: f32,
-    pub(super) score: Option<f32>,
-    pub(super) game: Option<&'a str>,
+pub struct Label<'a> {
+    /// Points, from 0 to 1.
+    pub result: f32,
+    /// Centipawns.
+    pub score: Option<f32>,
+    /// What the lines of one game have in common.
+    pub game: Option<&'a str>,
+}
+
+/// Whether a line near the top starts with a board, before any that starts as PGN does.
+pub fn holds_lines(text: &mut Text) -> Result<bool, crate::Error> {
+    let file = text.name().to_owned();
+    let top = String::from_utf8_lossy(
+        text.fill_buf().map_err(|cause| crate::Error::Read { file, cause })?,
+    );
+    let lines =
+        top.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let mut before_pgn = lines
+        .take(SNIFFED_LINES)
+        .take_while(|line| !line.starts_with(['[', '{']) && !line.starts_with("1."));
+    Ok(before_pgn.any(starts_with_board))
 }
 
 /// Whether a line starts with something like a FEN's board.
-pub(super) fn starts_with_board(line: &str) -> bool {
+fn starts_with_board(line: &str) -> bool {
     let board = split_field(line.trim_start_matches('"')).0;
     board.split('/').count() == 8
         && board.bytes().all(|byte| byte == b'/' || byte.is_ascii_alphanumeric())
 }
 
+/// Reads a line.
 #[inline]
-pub(super) fn parse(line: &str) -> Result<(Position, Label<'_>), LineError> {
+pub fn parse(line: &str) -> Result<(Position, Label<'_>), LineError> {
     let quoted = line.strip_prefix('"').and_then(|line| line.split_once('"'));
     let (fen, rest) = quoted.unwrap_or_else(|| split_fen(line));
     let position = fen.parse::<Fen>()?.to_position(Variant::Chess960).map_err(FenError::from)?;
@@ -152,12 +178,13 @@ fn parse_score(field: &str) -> Result<f32, LineError> {
     score.ok_or_else(|| LineError::Score(excerpt(bare(field))))
 }
 
-pub(crate) fn excerpt(text: &str) -> String {
+/// The start of a text, for an error to show.
+pub fn excerpt(text: &str) -> String {
     text.chars().take(EXCERPT_CHARS).collect()
 }
 
 /// The EPD line that [`parse`] reads back as this position and label.
-pub(super) fn write(out: &mut String, position: &Position, label: &Label) {
+pub fn write(out: &mut String, position: &Position, label: &Label) {
     use std::fmt::Write;
     // Writing to a string cannot fail.
     let _ = write!(out, "{:#} c9 ", Fen::new(position));

@@ -1,0 +1,209 @@
+//! Reading files of any format, in order.
+
+use std::{
+    fs::File,
+    io::Read,
+    ops::ControlFlow,
+    path::{Path, PathBuf},
+    sync::atomic::Ordering::Relaxed,
+};
+
+use plylab_pgn::{Reader, Text};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Error, Format, Sample, ScoredGame, Watch, bullet, labelled, marlin, pgn, stream::Stream, text,
+    viri,
+};
+
+/// Skipped lines and games past this many are only counted.
+const MAX_WARNINGS: u64 = 100;
+/// The caller is told of progress, and may stop the reading, after this many positions.
+const PROGRESS_INTERVAL: u64 = 1 << 16;
+
+/// Some files of samples.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Inputs {
+    /// The files, where `-` is standard input.
+    pub files: Vec<PathBuf>,
+    /// The format of them all. Without it, a binary file goes by its extension.
+    pub format: Option<Format>,
+    /// Makes a line or a game of PGN that cannot be read an error. Otherwise it is skipped and counted.
+    pub strict: bool,
+}
+
+/// The part of a text or a PGN that gave no samples.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Skipped {
+    /// Lines that could not be read.
+    pub lines: u64,
+    /// Games that could not be read.
+    pub games: u64,
+    /// Games with no result, or that were lost on time, by a crash or by leaving.
+    pub undecided_games: u64,
+}
+
+impl Skipped {
+    /// `3 bad lines, 1 unreadable games`, unless there were none.
+    pub fn describe(&self) -> Option<String> {
+        let counts = [
+            (self.lines, "bad line"),
+            (self.games, "unreadable game"),
+            (self.undecided_games, "unfinished or forfeited game"),
+        ];
+        let counted = counts.into_iter().filter(|&(count, _)| count > 0);
+        let plural = |count| if count == 1 { "" } else { "s" };
+        let list: Vec<_> =
+            counted.map(|(count, what)| format!("{count} {what}{}", plural(count))).collect();
+        (!list.is_empty()).then(|| list.join(", "))
+    }
+}
+
+/// What a file holds many of.
+pub enum Entry {
+    /// In viriformat and PGN.
+    Game(ScoredGame),
+    /// In the other formats.
+    Position(Sample),
+}
+
+impl Entry {
+    /// How many samples it has.
+    #[expect(clippy::len_without_is_empty, reason = "no caller asks")]
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Game(game) => game.moves.len(),
+            Self::Position(_) => 1,
+        }
+    }
+
+    /// Calls `take` with each of its samples.
+    #[inline]
+    pub fn each<E>(&self, mut take: impl FnMut(&Sample) -> Result<(), E>) -> Result<(), E> {
+        match self {
+            Self::Game(game) => game.samples().try_for_each(|sample| take(&sample)),
+            Self::Position(sample) => take(sample),
+        }
+    }
+}
+
+impl Inputs {
+    /// These files, each in the format that it seems to have.
+    pub fn new(files: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { files: files.into_iter().map(Into::into).collect(), format: None, strict: false }
+    }
+
+    /// The format of one of the files, unless it is text or PGN, which go by their contents.
+    #[doc(hidden)]
+    pub fn binary_format(&self, path: &Path) -> Result<Option<Format>, Error> {
+        match self.format.or_else(|| Format::of_path(path)) {
+            None if path.is_file() && starts_with_record(path) => {
+                Err(Error::UnnamedFormat { file: path.display().to_string() })
+            }
+            format => Ok(format.filter(|format| format.is_binary())),
+        }
+    }
+
+    /// Calls `take` with each game or position, in order.
+    #[doc(hidden)]
+    pub fn read<E: From<Error>>(
+        &self,
+        watch: &Watch,
+        mut take: impl FnMut(Entry) -> Result<(), E>,
+    ) -> Result<Skipped, E> {
+        // A mistyped last name should not wait for the files before it.
+        for path in self.files.iter().filter(|&path| path != Path::new("-")) {
+            path.metadata()
+                .map_err(|cause| Error::Read { file: path.display().to_string(), cause })?;
+        }
+        let (mut skipped, mut positions, mut next_report) = (Skipped::default(), 0, 0);
+        let mut take = |entry: Entry| {
+            positions += entry.len() as u64;
+            if positions >= next_report {
+                next_report = positions + PROGRESS_INTERVAL;
+                (watch.progress)(positions);
+                if watch.stop.load(Relaxed) {
+                    return Err(Error::Interrupted.into());
+                }
+            }
+            take(entry)
+        };
+        for path in &self.files {
+            match self.binary_format(path)? {
+                Some(format) => read_binary(&mut Stream::open(path, format)?, format, &mut take)?,
+                None => self.read_text(path, watch, &mut skipped, &mut take)?,
+            }
+        }
+        Ok(skipped)
+    }
+
+    fn read_text<E: From<Error>>(
+        &self,
+        path: &Path,
+        watch: &Watch,
+        skipped: &mut Skipped,
+        take: &mut impl FnMut(Entry) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut warnings = 0;
+        let mut warn = |warning: String| {
+            warnings += 1;
+            match warnings {
+                ..MAX_WARNINGS => (watch.warn)(&warning),
+                MAX_WARNINGS => (watch.warn)(&format!("{warning}; later ones are only counted")),
+                _ => {}
+            }
+        };
+        let mut text = Text::open(path).map_err(Error::from)?;
+        if labelled::holds_lines(&mut text)? {
+            return text::read(text, |line| match line {
+                Ok(sample) => take(Entry::Position(sample)),
+                Err(error) if self.strict => Err(error.into()),
+                Err(error) => {
+                    skipped.lines += 1;
+                    warn(format!("{error} (line skipped)"));
+                    Ok(())
+                }
+            });
+        }
+        let mut taken = Ok(());
+        let on_game = |game| {
+            match game {
+                Some(game) => taken = take(Entry::Game(game)),
+                None => skipped.undecided_games += 1,
+            }
+            if taken.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        let reader = Reader::from_text(text).strict(self.strict);
+        let counts = reader.read(pgn::decode, on_game, |problem| warn(problem.to_string()));
+        taken?;
+        skipped.games += counts.map_err(Error::from)?.skipped;
+        Ok(())
+    }
+}
+
+fn read_binary<E: From<Error>>(
+    stream: &mut Stream,
+    format: Format,
+    take: &mut impl FnMut(Entry) -> Result<(), E>,
+) -> Result<(), E> {
+    if format == Format::Viri {
+        while let Some(game) = viri::read_game(stream)? {
+            take(Entry::Game(game))?;
+        }
+        return Ok(());
+    }
+    let decode = if format == Format::Bullet { bullet::decode } else { marlin::decode };
+    while let Some(record) = stream.next("position")? {
+        take(Entry::Position(decode(&record).map_err(|fault| stream.refuse(fault))?))?;
+    }
+    Ok(())
+}
+
+/// Each binary format starts with a legal position, which no text does.
+fn starts_with_record(path: &Path) -> bool {
+    let mut record = [0; 32];
+    File::open(path).and_then(|mut file| file.read_exact(&mut record)).is_ok()
+        && (marlin::decode(&record).is_ok() || bullet::decode(&record).is_ok())
+}
