@@ -216,3 +216,20 @@ fn what_slurm_refuses_or_ends_is_reported() {
     slurm(&format!("scancel {job}"));
     finish(watcher).exits(4).says(&format!("job {job} ended as CANCELLED"));
 }
+
+#[test]
+#[ignore = "needs the cluster of .ci/test-slurm"]
+fn datagen_with_a_task_killed_writes_the_local_file() {
+    let lab = lab();
+    let stage = "name = 'data'\ncommand = 'datagen'\ngames = 900\nsoft-nodes = 200";
+    lab.write("p.toml", format!("format = 1\n[[stage]]\n{stage}\n"));
+    lab.run("run p.toml --out local").exits(0);
+    let watcher = start(&lab, "--tasks 2");
+    let journal = lab.path(OUT).join("data/tasks/1-of-2/journal.blocks");
+    until(|| journal.metadata().is_ok_and(|file| file.len() > 0));
+    kill_task(&lab, 1);
+    finish(watcher).exits(0);
+    assert!(lab.bytes(&format!("{OUT}/data/games.viri")) == lab.bytes("local/data/games.viri"));
+    assert!(lab.read(&format!("{OUT}/_slurm/task.1.log")).contains("resuming after"));
+    until(|| slurm("squeue --noheader").is_empty());
+}

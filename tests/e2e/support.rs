@@ -52,6 +52,10 @@ impl Lab {
         fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }
 
+    pub(crate) fn bytes(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
     /// Each game in a run folder's PGN, without what depends on when it was played.
     pub(crate) fn games(&self, folder: &str) -> Vec<String> {
         let (games, _) =

@@ -31,6 +31,11 @@ pub enum Error {
     #[error("game {game} of the journal cannot be replayed: {cause}")]
     Record { game: u64, cause: String },
 
+    #[error(
+        "{path}: from byte {offset} on, it is not what its run wrote; put the file back, or play it again in another folder"
+    )]
+    ChangedGames { path: PathBuf, offset: u64 },
+
     #[error("cannot run the games: {0}")]
     Threads(String),
 

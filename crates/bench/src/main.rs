@@ -10,6 +10,7 @@ mod perft;
 mod pgn;
 mod programs;
 mod search;
+mod train;
 mod tune;
 
 use std::process::ExitCode;
@@ -25,6 +26,7 @@ enum Benchmark {
     Levels(levels::Args),
     Pgn(pgn::Args),
     Tune(tune::Args),
+    Train(train::Args),
     KingTracer(king_tracer::Args),
     Analyse(analyse::Args),
     Marks(marks::Args),
@@ -40,6 +42,7 @@ fn main() -> ExitCode {
         Benchmark::Levels(args) => args.run(),
         Benchmark::Pgn(args) => args.run(),
         Benchmark::Tune(args) => args.run(),
+        Benchmark::Train(args) => args.run(),
         Benchmark::KingTracer(args) => args.run(),
         Benchmark::Analyse(args) => args.run(),
         Benchmark::Marks(args) => args.run(),

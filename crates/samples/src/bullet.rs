@@ -3,7 +3,7 @@
 //! The first 24 bytes are as in [marlinformat](crate::marlin), with no castling rights. Then come the
 //! mover's 16-bit score, its half points, its king's square, and the other king's as that side sees it.
 
-use plylab_rules::{Bitboard, Color, Fen, Piece, Role, Square, Variant};
+use plylab_rules::{Bitboard, Color, Fen, Piece, Position, Role, Square, Variant};
 
 use crate::{
     Sample, WhiteScore,
@@ -34,30 +34,54 @@ pub fn encode(sample: &Sample) -> Record {
     record
 }
 
+#[inline]
 pub(crate) fn decode(record: &Record) -> Result<Sample, Fault> {
     marlin::check_piece_count(record)?;
-    let mut board = [None; 64];
-    for (square, code) in marlin::codes(record) {
-        board[square.index()] = Some(marlin::piece(code)?);
+    if let Some((_, code)) = codes(record).find(|&(_, code)| code & !BLACK > Role::King as u8) {
+        return Err(Fault::PieceCode(code));
     }
     let result = marlin::result(record[26])?;
-    let fen = Fen::from_parts(board, Color::White, Bitboard::EMPTY, None, [0, 1]);
-    let position = fen.ok_or(Fault::CastlingRooks)?.to_position(Variant::Standard)?;
+    let quickly = Position::from_pieces(Color::White, pieces(record));
+    let position = quickly.map_or_else(|| checked_position(record), Ok)?;
     if Color::ALL.map(|side| position.king(side).relative(side) as u8) != record[27..29] {
         return Err(Fault::KingSquares);
     }
     Ok(Sample { position, played: None, score: score(record), result })
 }
 
+#[inline(always)]
+fn pieces(record: &Record) -> impl Iterator<Item = (Piece, Square)> + use<> {
+    codes(record).map(|(square, code)| (piece(code), square))
+}
+
+/// The slower way, which says what is wrong.
+#[cold]
+fn checked_position(record: &Record) -> Result<Position, Fault> {
+    let mut board = [None; 64];
+    pieces(record).for_each(|(piece, square)| board[square.index()] = Some(piece));
+    let fen = Fen::from_parts(board, Color::White, Bitboard::EMPTY, None, [0, 1]);
+    Ok(fen.ok_or(Fault::CastlingRooks)?.to_position(Variant::Standard)?)
+}
+
 // What a trainer reads straight from a sound record. The side to move is White.
 
-/// The pieces.
+/// The occupied squares.
 #[inline(always)]
-pub fn pieces(record: &Record) -> impl Iterator<Item = (Piece, Square)> + use<> {
-    marlin::codes(record).map(|(square, code)| {
-        let color = if code & BLACK == 0 { Color::White } else { Color::Black };
-        (Role::ALL[usize::from(code & !BLACK).min(5)].of(color), square)
-    })
+pub fn occupied(record: &Record) -> Bitboard {
+    marlin::occupied(record)
+}
+
+/// Each occupied square, and the code of its piece, which is below 16.
+#[inline(always)]
+pub fn codes(record: &Record) -> impl Iterator<Item = (Square, u8)> + use<> {
+    marlin::codes(record)
+}
+
+/// The piece that a code stands for.
+#[inline(always)]
+pub fn piece(code: u8) -> Piece {
+    let color = if code & BLACK == 0 { Color::White } else { Color::Black };
+    Role::ALL[usize::from(code & !BLACK).min(5)].of(color)
 }
 
 /// A side's king.

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::{
     Dropped, Entry, Error, Format, Inputs, Sample, ScoredGame, Shuffler, Skipped, Unfit, Watch,
-    WhiteScore, bullet, marlin, pgn, text, viri,
+    WhiteScore, bullet, format::is_named_as_compressed, marlin, pgn, text, viri,
 };
 
 /// What to convert, and how.
@@ -82,19 +82,26 @@ impl Conversion {
     }
 
     fn check(&self) -> Result<(), Error> {
-        let output = self.output.display();
-        // Opening a pipe to compare it would use it up.
-        let is_output = |input: &PathBuf| {
-            input.is_file() && same_file::is_same_file(input, &self.output).unwrap_or(false)
-        };
+        let (output, partial) = (self.output.display(), AtomicFile::partial_path(&self.output));
+        for path in [&self.output, &partial].into_iter().filter(|path| path.exists()) {
+            // Opening a pipe to compare it would use it up.
+            let is_same = |input: &PathBuf| {
+                input.is_file() && same_file::is_same_file(input, path).unwrap_or(false)
+            };
+            let reason = match path.is_file() {
+                false => "is not a file; choose another -o",
+                true if self.inputs.files.iter().any(is_same) => {
+                    "is one of the inputs; choose another -o"
+                }
+                true if self.overwrite => continue,
+                true => "would be written over; choose another -o, or add --overwrite",
+            };
+            return Err(Error::Setting(format!("{} {reason}", path.display())));
+        }
         let reason = if !(1..=Shuffler::MAX_MEMORY_MB).contains(&self.memory_mb) {
             format!("--memory is from 1 to {} MB", Shuffler::MAX_MEMORY_MB)
-        } else if self.output.exists() && !self.output.is_file() {
-            format!("{output} is not a file; choose another -o")
-        } else if self.inputs.files.iter().any(is_output) {
-            format!("{output} is one of the inputs; choose another -o")
-        } else if self.output.exists() && !self.overwrite {
-            format!("{output} exists; choose another -o, or add --overwrite")
+        } else if is_named_as_compressed(&self.output) {
+            format!("{output} would not be compressed; choose another -o")
         } else if let Some(named) =
             Format::of_path(&self.output).filter(|&named| named != self.format)
         {

@@ -19,6 +19,8 @@ pub enum Error {
         "{file}: it holds binary training data; say which with --format viri, bullet or marlin"
     )]
     UnnamedFormat { file: String },
+    #[error("{file}: compressed {} is not read; unpack it, or pipe it to `- --format {format}`", format.name())]
+    Compressed { file: String, format: Format },
     #[error("{0}")]
     NoPositions(String),
     #[error("{folder}: cannot shuffle in this folder: {cause}")]

@@ -65,3 +65,7 @@ impl FromStr for Format {
         Self::ALL.into_iter().find(is_named).ok_or("it must be viri, bullet, marlin, text or pgn")
     }
 }
+
+pub(crate) fn is_named_as_compressed(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "gz" || extension == "zst")
+}

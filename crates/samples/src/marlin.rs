@@ -48,6 +48,7 @@ pub(crate) fn codes(record: &Record) -> impl Iterator<Item = (Square, u8)> + use
     })
 }
 
+#[inline]
 pub(crate) fn check_piece_count(record: &Record) -> Result<(), Fault> {
     match occupied(record).count() {
         2..=32 => Ok(()),
@@ -55,11 +56,14 @@ pub(crate) fn check_piece_count(record: &Record) -> Result<(), Fault> {
     }
 }
 
-pub(crate) fn piece(code: u8) -> Result<Piece, Fault> {
-    let role = Role::ALL.get(usize::from(code & !BLACK)).ok_or(Fault::PieceCode(code))?;
+fn piece(code: u8) -> Result<Piece, Fault> {
+    let Some(role) = Role::ALL.get(usize::from(code & !BLACK)) else {
+        return Err(Fault::PieceCode(code));
+    };
     Ok(role.of(if code & BLACK == 0 { Color::White } else { Color::Black }))
 }
 
+#[inline]
 pub(crate) fn result(code: u8) -> Result<Outcome, Fault> {
     Outcome::ALL.get(usize::from(code)).copied().ok_or(Fault::ResultCode(code))
 }

@@ -12,8 +12,8 @@ use plylab_pgn::{Reader, Text};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Format, Sample, ScoredGame, Watch, bullet, labelled, marlin, pgn, stream::Stream, text,
-    viri,
+    Error, Format, Sample, ScoredGame, Watch, bullet, format::is_named_as_compressed, labelled,
+    marlin, pgn, stream::Stream, text, viri,
 };
 
 /// Skipped lines and games past this many are only counted.
@@ -98,6 +98,12 @@ impl Inputs {
     /// The format of one of the files, unless it is text or PGN, which go by their contents.
     #[doc(hidden)]
     pub fn binary_format(&self, path: &Path) -> Result<Option<Format>, Error> {
+        let inner = self.format.or_else(|| Format::of_path(&path.with_extension("")));
+        if let Some(format) =
+            inner.filter(|format| format.is_binary() && is_named_as_compressed(path))
+        {
+            return Err(Error::Compressed { file: path.display().to_string(), format });
+        }
         match self.format.or_else(|| Format::of_path(path)) {
             None if path.is_file() && starts_with_record(path) => {
                 Err(Error::UnnamedFormat { file: path.display().to_string() })

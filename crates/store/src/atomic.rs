@@ -38,14 +38,21 @@ impl AtomicFile {
     /// Starts the file that will become `path`.
     pub fn create(path: impl Into<PathBuf>) -> Result<Self> {
         let path = path.into();
-        let mut partial = path.clone().into_os_string();
-        partial.push(PARTIAL_SUFFIX);
+        let partial = Self::partial_path(&path);
         let file = File::create(&partial).map_err(Error::writing(&path))?;
         Ok(Self {
             writer: BufWriter::with_capacity(BUFFER_BYTES, file),
-            partial: Partial(partial.into()),
+            partial: Partial(partial),
             path,
         })
+    }
+
+    /// Where the file that will become `path` is written.
+    #[doc(hidden)]
+    pub fn partial_path(path: &Path) -> PathBuf {
+        let mut partial = path.as_os_str().to_owned();
+        partial.push(PARTIAL_SUFFIX);
+        partial.into()
     }
 
     /// Turns a failure of one of the [`Write`] methods into an error that names the file.

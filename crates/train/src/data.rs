@@ -84,7 +84,9 @@ impl Data {
         let skipped = inputs.read(&reading, |entry| {
             fit.clear();
             entry.each(|sample| {
-                fit.extend((!dropped.drops(sample, &keep)).then_some(*sample));
+                if !dropped.drops(sample, &keep) {
+                    fit.push(*sample);
+                }
                 Ok::<_, Error>(())
             })?;
             let hash = match &entry {

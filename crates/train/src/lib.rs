@@ -23,6 +23,7 @@
 //! processor and any number of threads.
 
 mod checkpoint;
+mod crew;
 mod data;
 mod findings;
 mod kernel;
@@ -52,6 +53,8 @@ pub enum Error {
     Checkpoint { path: std::path::PathBuf, cause: &'static str },
     #[error(transparent)]
     Store(#[from] plylab_store::Error),
+    #[error("cannot start the threads: {0}")]
+    Threads(String),
     #[error("interrupted")]
     Interrupted,
 }
@@ -71,7 +74,7 @@ impl Error {
         match self {
             Self::Samples(error) => error.is_bad_input(),
             Self::Store(error) => error.is_bad_input(),
-            Self::Checkpoint { .. } | Self::Interrupted => false,
+            Self::Checkpoint { .. } | Self::Threads(_) | Self::Interrupted => false,
             Self::Setting(_) | Self::Network(_) => true,
         }
     }

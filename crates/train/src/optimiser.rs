@@ -2,9 +2,11 @@
 
 use plylab_engine::nnue::Architecture;
 use plylab_stats::Rng;
-use rayon::prelude::*;
 
-use crate::kernel::{Kernel, Quantised, widest};
+use crate::{
+    crew,
+    kernel::{Kernel, Quantised, widest},
+};
 
 /// At this, an output weight rounds to 127, and 33 rows of hidden weights add up within 16 bits.
 const MAX_WEIGHT: f32 = 1.98;
@@ -60,9 +62,10 @@ impl AdamW {
         let hidden = network.architecture().hidden();
         let [weights, momentum, velocity] =
             [&mut self.weights, &mut self.momentum, &mut self.velocity]
-                .map(|all| all.par_chunks_mut(ROWS_A_TASK * hidden));
-        (weights, momentum, velocity).into_par_iter().enumerate().for_each(
-            |(task, (weights, momentum, velocity))| {
+                .map(|all| all.chunks_mut(ROWS_A_TASK * hidden));
+        crew::for_each(
+            weights.zip(momentum).zip(velocity).enumerate(),
+            |(task, ((weights, momentum), velocity))| {
                 let (mut sums, mut gradient) = (vec![0; hidden], vec![0.0; weights.len()]);
                 widest(
                     #[inline(always)]

@@ -10,11 +10,12 @@ use plylab_samples::{
     Inputs,
     bullet::{self, Record},
 };
-use plylab_store::{Manifest, Resume, Run, Table};
+use plylab_store::{Manifest, Resume, Run, Table, hash_bytes};
 
 use crate::{
     Error, Event, Settings, Summary, Watch,
     checkpoint::{self, Point, Progress},
+    crew,
     data::Data,
     findings,
     kernel::{Kernel, Quantised},
@@ -49,11 +50,16 @@ pub fn train(
     watch: &Watch,
 ) -> Result<Summary, Error> {
     settings.check()?;
-    let first_weights = first_weights(settings)?;
+    let start = settings.start.as_deref().map(|path| load_start(path, settings)).transpose()?;
+    let random = || random_weights(settings.architecture, settings.seed);
+    let first_weights = start.as_ref().map_or_else(random, Quantised::weights_of);
     let mut manifest = Manifest::new("train", settings.seed, settings)?;
     manifest.settings["format"] = inputs.format.map(|format| format.to_string()).into();
-    for path in inputs.files.iter().chain(&settings.start) {
+    for path in &inputs.files {
         manifest = manifest.with_input(path)?;
+    }
+    if let Some((path, network)) = settings.start.as_ref().zip(start) {
+        manifest = manifest.with_engine(path.to_string_lossy(), hash_bytes(&network.to_bytes()));
     }
     let run = Run::open(folder, manifest, &Resume::new())?;
     let (progress, optimiser) = checkpoint::read(&run.path(CHECKPOINT_FILE), first_weights.len())?
@@ -69,14 +75,12 @@ pub fn train(
         optimiser,
         progress,
     };
-    training.fit(&run, watch)?;
+    crew::with_helpers(|| training.fit(&run, watch))
+        .map_err(|error| Error::Threads(error.to_string()))??;
     training.finish(&run)
 }
 
-fn first_weights(settings: &Settings) -> Result<Vec<f32>, Error> {
-    let Some(path) = &settings.start else {
-        return Ok(random_weights(settings.architecture, settings.seed));
-    };
+fn load_start(path: &Path, settings: &Settings) -> Result<Network, Error> {
     let network = Network::load(path)?;
     if network.architecture() != settings.architecture {
         let (path, its, wanted) = (path.display(), network.architecture(), settings.architecture);
@@ -84,7 +88,7 @@ fn first_weights(settings: &Settings) -> Result<Vec<f32>, Error> {
             "{path} is {its}, so it cannot be the start of {wanted}"
         )));
     }
-    Ok(Quantised::weights_of(&network))
+    Ok(network)
 }
 
 struct Training<'a> {
@@ -200,13 +204,13 @@ impl Training<'_> {
 
     fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();
-        let losses = self
+        let mut losses = self
             .progress
             .curve
             .iter()
             .filter_map(|point| Some((point.validation_loss?, point.step)));
         if let Some(((least, step), (last, _))) =
-            losses.clone().min_by(|a, b| a.0.total_cmp(&b.0)).zip(losses.last())
+            losses.clone().min_by(|a, b| a.0.total_cmp(&b.0)).zip(losses.next_back())
             && last > OVERFITTED * least
         {
             warnings.push(format!(

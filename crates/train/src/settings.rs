@@ -48,15 +48,15 @@ impl Settings {
     /// The default of [`epochs`](Self::epochs).
     pub const EPOCHS: u32 = 10;
     /// The default of [`batch_size`](Self::batch_size).
-    pub const BATCH_SIZE: usize = 16_384;
+    pub const BATCH_SIZE: usize = 8192;
     /// The default of [`rate`](Self::rate).
-    pub const RATE: f64 = 0.003;
+    pub const RATE: f64 = 0.01;
     /// The default of [`final_rate`](Self::final_rate).
     pub const FINAL_RATE: f64 = 0.00001;
     /// The default of [`weight_decay`](Self::weight_decay).
-    pub const WEIGHT_DECAY: f64 = 0.01;
+    pub const WEIGHT_DECAY: f64 = 0.1;
     /// The default of [`lambda`](Self::lambda).
-    pub const LAMBDA: f64 = 0.7;
+    pub const LAMBDA: f64 = 0.85;
     /// The default of [`validation`](Self::validation).
     pub const VALIDATION: f64 = 0.02;
 

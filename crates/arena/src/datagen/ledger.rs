@@ -3,7 +3,7 @@
 
 use std::{
     fs::{File, OpenOptions},
-    io::{self, Read, Seek, SeekFrom, Write},
+    io::{self, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
     time::{Duration, Instant},
 };
@@ -11,56 +11,16 @@ use std::{
 use plylab_samples::{ScoredGame, viri};
 use plylab_stats::Outcome;
 use plylab_store::{Journal, Manifest, Resume, Run};
-use serde::{Deserialize, Serialize};
 
-use super::DatagenSummary;
-use crate::{Error, Pace};
-
-pub(super) const GAMES_FILE: &str = "games.viri";
-pub(super) const JOURNAL: &str = "blocks";
+use super::{
+    DatagenSummary,
+    block::{Audit, Block, GAMES_FILE, JOURNAL, Totals},
+};
+use crate::{Error, Pace, event::Herald};
 
 /// A block is written when it is this old or this large. A kill costs no more than one.
 const BLOCK_TIME: Duration = Duration::from_secs(1);
 const BLOCK_BYTES: usize = 4 << 20;
-
-/// Some consecutive games of the file: a record of the journal.
-#[derive(Default, Serialize, Deserialize)]
-pub(super) struct Block {
-    /// The games by White's result: lost, drawn and won.
-    results: [u64; 3],
-    positions: u64,
-    bytes: u64,
-    /// The CRC-32 of those bytes.
-    checksum: u32,
-    /// The numbers of the games that were played among these, and not written.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(super) left_out: Vec<u64>,
-}
-
-impl Block {
-    /// The games that it accounts for.
-    pub(super) fn places(&self) -> u64 {
-        self.results.iter().sum::<u64>() + self.left_out.len() as u64
-    }
-}
-
-/// The sums over some blocks.
-#[derive(Default)]
-struct Totals {
-    places: u64,
-    results: [u64; 3],
-    positions: u64,
-    bytes: u64,
-}
-
-impl Totals {
-    fn add(&mut self, block: &Block) {
-        self.places += block.places();
-        self.results = std::array::from_fn(|index| self.results[index] + block.results[index]);
-        self.positions += block.positions;
-        self.bytes += block.bytes;
-    }
-}
 
 pub(super) struct Ledger {
     run: Run,
@@ -76,33 +36,30 @@ pub(super) struct Ledger {
 
 impl Ledger {
     /// Starts the run in `folder`, or takes it up after its last whole block.
-    pub(super) fn open(folder: &Path, manifest: Manifest) -> Result<Self, Error> {
+    pub(super) fn open(
+        folder: &Path,
+        manifest: Manifest,
+        herald: &mut Herald,
+    ) -> Result<Self, Error> {
         let run = Run::open(folder, manifest, &Resume::new().may_grow("games"))?;
         let path = run.path(GAMES_FILE);
         let file =
             OpenOptions::new().create(true).read(true).write(true).truncate(false).open(&path);
         let mut file = file.map_err(writing(&path))?;
+        let mut audit = Audit::open(folder)?;
+        let journal = run.journal(JOURNAL, |_, block: Block| audit.add(&block))?;
+        let written = audit.finish()?;
 
-        let (mut written, mut bytes, mut damage) = (Totals::default(), Vec::new(), None);
-        let journal = run.journal(JOURNAL, |_, block: Block| {
-            bytes.clear();
-            let read = (&mut file).take(block.bytes).read_to_end(&mut bytes);
-            if read.is_err() || crc32fast::hash(&bytes) != block.checksum {
-                damage.get_or_insert(written.bytes);
-            }
-            written.add(&block);
-        })?;
-        if let Some(offset) = damage {
-            return Err(Error::Settings(format!(
-                "{}: from byte {offset} on, it is not what this run wrote; put the file back, or \
-                 choose another --out",
-                path.display()
-            )));
+        // What follows the last block was being written at a kill, or else someone has added it.
+        let aside = run.path(&format!("{GAMES_FILE}.from-{}", written.bytes));
+        let moved = move_tail(&mut file, written.bytes, &aside).map_err(writing(&aside))?;
+        if moved > 0 {
+            let (path, aside) = (path.display(), aside.display());
+            herald.warn(format!(
+                "{path} had {moved} bytes that its journal does not name; they are now in {aside}"
+            ));
         }
-        // What follows the last block was being written when the run was killed.
-        file.set_len(written.bytes).map_err(writing(&path))?;
-        bytes.clear();
-        let (block, block_started) = (Block::default(), Instant::now());
+        let (block, bytes, block_started) = (Block::default(), Vec::new(), Instant::now());
         Ok(Self { run, journal, path, file, written, block, bytes, block_started })
     }
 
@@ -169,6 +126,17 @@ impl Ledger {
         self.run.write_summary(&summary)?;
         Ok(summary)
     }
+}
+
+/// Cuts `file` to `length`, once the rest is safe at the end of `aside`. Returns the bytes moved.
+fn move_tail(file: &mut File, length: u64, aside: &Path) -> io::Result<u64> {
+    if file.metadata()?.len() == length {
+        return Ok(0);
+    }
+    let mut aside = OpenOptions::new().create(true).append(true).open(aside)?;
+    file.seek(SeekFrom::Start(length))?;
+    let moved = io::copy(file, &mut aside)?;
+    aside.sync_data().and_then(|()| file.set_len(length)).map(|()| moved)
 }
 
 fn writing(path: &Path) -> impl FnOnce(io::Error) -> Error {

@@ -12,7 +12,8 @@ use serde::Deserialize;
 
 use super::{
     DatagenSummary, Planned,
-    ledger::{Block, GAMES_FILE, JOURNAL, Ledger},
+    block::{Audit, Block, GAMES_FILE, JOURNAL},
+    ledger::Ledger,
 };
 use crate::{
     Error, Event, Progress, contest::is_same_folder, error::require, event::Herald,
@@ -66,7 +67,8 @@ impl DatagenMerge {
             let (shard, planned) =
                 (manifest.shard?, Planned::deserialize(&manifest.settings).ok()?);
             let due = Numbering::new(Some(shard), 1).games_up_to(planned.games);
-            Some(journalled(folder).ok()?.0 >= due)
+            let places = blocks(folder).ok()?.map(|block| Some(block.ok()?.places()));
+            Some(places.sum::<Option<u64>>()? >= due)
         };
         check().unwrap_or(false)
     }
@@ -89,7 +91,7 @@ impl DatagenMerge {
             tails.extend(copies.into_iter().max_by_key(|tail| tail.places));
         }
 
-        let mut ledger = Ledger::open(folder, self.manifest)?;
+        let mut ledger = Ledger::open(folder, self.manifest, &mut herald)?;
         herald.tell(Event::Started(Progress::of_games(ledger.places(), self.games)));
         for (number, turn) in (1..=self.games).zip((0..tails.len()).cycle()) {
             let tail = &mut tails[turn];
@@ -111,20 +113,20 @@ impl DatagenMerge {
     }
 }
 
-/// The games that a folder's journal accounts for, and the numbers of those that were left out.
-fn journalled(folder: &Path) -> Result<(u64, VecDeque<u64>), Error> {
-    let (mut places, mut left_out) = (0, VecDeque::new());
-    for block in Records::<Block>::open(&journal_path(folder, JOURNAL))? {
-        let block = block?;
-        places += block.places();
-        left_out.extend(block.left_out);
-    }
-    Ok((places, left_out))
+fn blocks(folder: &Path) -> Result<Records<Block>, Error> {
+    Ok(Records::open(&journal_path(folder, JOURNAL))?)
 }
 
 impl<'a> Tail<'a> {
+    /// Checks the whole file, which may have been copied from another machine.
     fn open(folder: &'a ShardFolder) -> Result<Self, Error> {
-        let (places, left_out) = journalled(&folder.path)?;
+        let (mut audit, mut left_out) = (Audit::open(&folder.path)?, VecDeque::new());
+        for block in blocks(&folder.path)? {
+            let block = block?;
+            audit.add(&block);
+            left_out.extend(block.left_out);
+        }
+        let places = audit.finish()?.places;
         Ok(Self { folder, places, read: 0, offset: 0, left_out, waiting: VecDeque::new() })
     }
 

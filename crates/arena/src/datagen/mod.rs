@@ -1,5 +1,6 @@
 //! Self-play for training data. One engine plays both sides, and its games go to `games.viri`.
 
+mod block;
 mod ledger;
 mod merge;
 mod summary;
@@ -136,7 +137,7 @@ impl PreparedDatagen {
         let mut manifest = self.field.manifest(Datagen::KIND, &self.datagen)?;
         manifest.shard = self.datagen.shard;
         let numbering = Numbering::new(self.datagen.shard, 1);
-        let ledger = Ledger::open(folder, manifest)?;
+        let ledger = Ledger::open(folder, manifest, &mut herald)?;
         let mut running = Running {
             openings: &self.openings,
             numbering,
@@ -151,6 +152,10 @@ impl PreparedDatagen {
         let played = play(&self.field, &mut running, stop, &mut herald);
         let mut summary = running.ledger.summary(running.planned)?;
         let pace = played?;
+        require(
+            summary.games > 0 || summary.games_left_out == 0,
+            "the engine gave no data in any game",
+        )?;
         let thread_seconds = pace.seconds * self.field.workers as f64;
         summary.search_share = (pace.games > 0).then(|| running.search_seconds / thread_seconds);
         (summary.pace, summary.warnings) = (pace, herald.warnings);

@@ -53,15 +53,15 @@ struct Shape {
     #[arg(long, value_name = "N", default_value_t = 128)]
     hidden: usize,
 
-    /// Train bullet's (768 → N)×2 → 1, with no mirroring by the king's file, and write its quantised.bin too
+    /// Train bullet's (768 → N)×2 → 1, with no mirroring and no buckets, and write its quantised.bin too
     #[arg(long)]
     plain: bool,
 
     /// Sets of output weights, chosen by the number of pieces
-    #[arg(long, value_name = "N", default_value_t = 1, conflicts_with = "plain")]
+    #[arg(long, value_name = "N", default_value_t = 8, conflicts_with = "plain")]
     output_buckets: usize,
 
-    /// Start from this network, of the same shape, and not from random weights
+    /// Start from this network, of the same shape, and not from random weights; `default` is the shipped one
     #[arg(long, value_name = "FILE")]
     start: Option<PathBuf>,
 }
@@ -105,7 +105,11 @@ struct Schedule {
 impl Args {
     pub(super) fn settings(&self) -> Result<Settings, Failure> {
         let Self { shape, schedule, .. } = self;
-        let architecture = Architecture::new(shape.hidden, !shape.plain, shape.output_buckets);
+        let architecture = if shape.plain {
+            Architecture::plain(shape.hidden)
+        } else {
+            Architecture::new(shape.hidden, true, shape.output_buckets)
+        };
         let mut settings = Settings::new(architecture.map_err(Failure::bad_input)?);
         (settings.start, settings.keep) = (shape.start.clone(), self.keep.rules());
         (settings.epochs, settings.batch_size) = (schedule.epochs, schedule.batch_size);

@@ -6,6 +6,7 @@ mod nodes;
 mod options;
 mod player;
 mod process;
+mod soft;
 mod transcript;
 
 use std::{

@@ -18,10 +18,8 @@ const OVERSHOOT_MARGIN: u64 = 2000;
 const HASTY_FACTOR: u64 = 2;
 const HASTY_SEARCHES: u32 = 6;
 
-/// Under a soft limit, the searches for one move end at this many times the limit.
-pub(super) const HARD_CAP: u64 = 20;
-/// Some engines say nothing of their first few iterations.
-pub(super) const SILENT_DEPTHS: u32 = 6;
+/// An engine that has told of no nodes in so many moves, more than a book has, is not going to.
+const SILENT_MOVES: u32 = 100;
 
 pub(super) const ADVICE: &str = "give it depth=, movetime= or tc= instead";
 
@@ -36,6 +34,8 @@ pub(super) struct NodeWatch {
     hasty_searches: AtomicU32,
     is_trusted: AtomicBool,
     has_overshot: AtomicBool,
+    silent_moves: AtomicU32,
+    has_reported: AtomicBool,
 }
 
 impl NodeWatch {
@@ -49,6 +49,12 @@ impl NodeWatch {
         is_hasty
             && !self.is_trusted.load(Relaxed)
             && self.hasty_searches.fetch_add(1, Relaxed) + 1 >= HASTY_SEARCHES
+    }
+
+    /// Takes the nodes of a move, and says whether the engine is one that does not count them.
+    pub(super) fn never_reports(&self, nodes: u64) -> bool {
+        let has_reported = self.has_reported.fetch_or(nodes > 0, Relaxed) || nodes > 0;
+        !has_reported && self.silent_moves.fetch_add(1, Relaxed) + 1 >= SILENT_MOVES
     }
 
     pub(super) fn trust(&self) {

@@ -14,9 +14,10 @@ use super::{
     nodes::{self, NodeWatch},
     options::Declared,
     process::Process,
+    soft,
     transcript::printable,
 };
-use crate::{Fault, FaultKind, Limit, Player, Reply, Request, limit::MAX_DEPTH};
+use crate::{Fault, FaultKind, Limit, Player, Reply, Request};
 
 /// The wait for `uciok`.
 const UCI_PATIENCE: Duration = Duration::from_secs(15);
@@ -233,29 +234,13 @@ impl Player for UciPlayer {
 }
 
 impl UciPlayer {
-    /// A soft node limit for an engine that has none: it is asked for one depth after another, until
-    /// the searches add up to `limit`. Unlike a `stop` sent on seeing the count, this can be repeated.
     fn deepen(&mut self, request: &Request, limit: u64) -> Result<Reply, Fault> {
-        let (mut nodes, mut elapsed, mut warnings) = (0, Duration::ZERO, Vec::new());
-        let cap = limit * nodes::HARD_CAP;
-        let mut depth = 1;
-        loop {
-            // The first iteration has no cap, so that there is always a move.
-            let left = (depth > 1).then(|| Limit::Nodes(cap - nodes));
-            let mut reply = self.go(&Request { limit: Limit::Depth(depth), ..*request }, left)?;
-            if reply.nodes == 0 && depth > nodes::SILENT_DEPTHS && nodes == 0 {
-                let message = format!("reports no nodes, as a soft limit needs; {}", nodes::ADVICE);
-                return Err(self.fail(FaultKind::Setup, message));
-            }
-            (nodes, elapsed) = (nodes.saturating_add(reply.nodes), elapsed + reply.elapsed);
-            warnings.append(&mut reply.warnings);
-            let is_exhausted =
-                (reply.nodes > 0 && reply.depth < depth) || u64::from(depth) == MAX_DEPTH;
-            if nodes >= limit || is_exhausted {
-                return Ok(Reply { nodes, elapsed, warnings, ..reply });
-            }
-            depth += 1;
+        let reply = soft::deepen(limit, |limit, cap| self.go(&Request { limit, ..*request }, cap))?;
+        if self.node_watch.never_reports(reply.nodes) {
+            let message = format!("reports no nodes, as a soft limit needs; {}", nodes::ADVICE);
+            return Err(self.fail(FaultKind::Setup, message));
         }
+        Ok(reply)
     }
 
     /// One search, under the request's limit, the player's own caps and `cap`.

@@ -2,14 +2,23 @@
 
 use plylab_rules::cpu;
 
+#[cfg(target_arch = "x86_64")]
+pub(super) fn has_avx512() -> bool {
+    cpu::Avx2::detect().is_some()
+        && is_x86_feature_detected!("avx512bw")
+        && is_x86_feature_detected!("avx512vl")
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+pub(super) fn has_avx512() -> bool {
+    false
+}
+
 /// As [`cpu::fastest`], and with AVX-512 where the processor has it.
 #[inline(always)]
 pub(crate) fn widest<R>(work: impl FnOnce() -> R) -> R {
     #[cfg(target_arch = "x86_64")]
-    if cpu::Avx2::detect().is_some()
-        && is_x86_feature_detected!("avx512bw")
-        && is_x86_feature_detected!("avx512vl")
-    {
+    if has_avx512() {
         #[target_feature(enable = "popcnt,lzcnt,bmi1,bmi2,avx512bw,avx512vl")]
         fn with_avx512<R>(work: impl FnOnce() -> R) -> R {
             work()

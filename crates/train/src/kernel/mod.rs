@@ -10,17 +10,17 @@
 //!   lists the accumulators that it fed, and their gradients are summed in registers.
 
 mod aligned;
+mod inputs;
 mod isa;
 mod quantised;
 #[cfg(test)]
 pub(crate) mod tests;
 mod tile;
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use plylab_engine::nnue::Architecture;
 use plylab_samples::bullet::Record;
-use rayon::prelude::*;
 
 use self::tile::{TILE, Worker};
 pub(crate) use self::{
@@ -28,6 +28,8 @@ pub(crate) use self::{
     quantised::Quantised,
     tile::{expected_score, target},
 };
+
+use crate::crew;
 
 /// The sums of a larger batch might not fit in 32 bits.
 pub(crate) const MAX_BATCH: usize = 1 << 16;
@@ -60,15 +62,18 @@ impl Kernel {
 
     /// Workers take tiles as they come. All sums are of integers, so who takes which changes nothing.
     fn run<const LEARNS: bool>(&mut self, network: &Quantised, records: &[Record]) -> f64 {
-        let next = AtomicUsize::new(0);
-        let work = |worker: &mut Worker| {
+        let (next, loss, lambda) = (AtomicUsize::new(0), AtomicU64::new(0), self.lambda);
+        crew::for_each(self.workers.iter_mut(), |worker| {
             if LEARNS {
                 worker.gradient.fill(0);
             }
             let tiles = std::iter::from_fn(|| records.chunks(TILE).nth(next.fetch_add(1, Relaxed)));
-            tiles.map(|tile| worker.run::<LEARNS>(network, tile, self.lambda)).sum::<u64>()
-        };
-        self.workers.par_iter_mut().map(work).sum::<u64>() as f64 / tile::LOSS_ONE
+            loss.fetch_add(
+                tiles.map(|tile| worker.run::<LEARNS>(network, tile, lambda)).sum(),
+                Relaxed,
+            );
+        });
+        loss.into_inner() as f64 / tile::LOSS_ONE
     }
 
     /// The gradient of the last batch's summed loss, for one row of the network that it ran on.

@@ -1,9 +1,9 @@
 //! The network in integers, as the kernel runs it and as the engine gets it.
 
 use plylab_engine::nnue::{Architecture, Network, NetworkError, QA, QB};
-use rayon::prelude::*;
 
 use super::{aligned::Aligned, tile, widest};
+use crate::crew;
 
 /// The rows of the hidden layer: one for each input, and the biases.
 pub(super) const HIDDEN_ROWS: usize = Architecture::INPUTS + 1;
@@ -80,8 +80,9 @@ impl Quantised {
     pub(crate) fn set(&mut self, weights: &[f32]) {
         let layers = layers(self.architecture);
         for (range, one) in layers.clone() {
-            let parts = self.parameters[range.clone()].par_chunks_mut(ROUNDED_TOGETHER);
-            parts.zip(weights[range].par_chunks(ROUNDED_TOGETHER)).for_each(
+            let parts = self.parameters[range.clone()].chunks_mut(ROUNDED_TOGETHER);
+            crew::for_each(
+                parts.zip(weights[range].chunks(ROUNDED_TOGETHER)),
                 |(rounded, weights)| {
                     widest(
                         #[inline(always)]

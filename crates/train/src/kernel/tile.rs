@@ -8,22 +8,18 @@
 //! ```
 
 use plylab_engine::nnue::{Architecture, QA, QB, SCALE};
-use plylab_rules::{Color, cpu};
+use plylab_rules::cpu;
 use plylab_samples::bullet::{self, Record};
 
 use super::{
     aligned::Aligned,
+    inputs::{Inputs, Lists},
+    isa::{has_avx512, widest},
     quantised::{HIDDEN_ROWS, Quantised},
-    widest,
 };
 
 /// Positions whose accumulators fit in the second-level cache, beside the weights.
 pub(super) const TILE: usize = 256;
-/// An input's list has room for both accumulators of each position. The rest keeps the lists from
-/// starting in the same cache set.
-const LIST_ROOM: usize = 2 * TILE + 32;
-/// The pieces, and the biases.
-const MAX_ROWS: usize = 33;
 
 /// A loss of 1, as an integer.
 pub(super) const LOSS_ONE: f64 = (1u64 << 32) as f64;
@@ -68,9 +64,8 @@ pub(super) struct Worker {
     pub(super) gradient: Aligned<i32>,
     /// Two accumulators for each position of the tile, each of which is replaced by its gradient.
     accumulators: Aligned<i16>,
-    /// For each row of the hidden layer, the accumulators that it was added to.
-    lists: Vec<[u16; LIST_ROOM]>,
-    list_lengths: [u16; HIDDEN_ROWS],
+    lists: Lists,
+    inputs: Inputs,
 }
 
 impl Worker {
@@ -78,8 +73,8 @@ impl Worker {
         Self {
             gradient: Aligned::zeros(architecture.parameters()),
             accumulators: Aligned::zeros(2 * TILE * architecture.hidden()),
-            lists: vec![[0; LIST_ROOM]; HIDDEN_ROWS],
-            list_lengths: [0; HIDDEN_ROWS],
+            lists: Lists::new(),
+            inputs: Inputs::new(architecture),
         }
     }
 
@@ -90,13 +85,17 @@ impl Worker {
         tile: &[Record],
         lambda: f32,
     ) -> u64 {
-        // A block is as much of a row as is summed in registers at a time.
+        // A block is as much of a row as is summed in registers at a time, for both sides at once.
         match network.architecture.hidden().trailing_zeros() {
-            7.. => widest(
+            8.. if has_avx512() => widest(
+                #[inline(always)]
+                || self.run_in_blocks::<256, LEARNS>(network, tile, lambda),
+            ),
+            7 if has_avx512() => widest(
                 #[inline(always)]
                 || self.run_in_blocks::<128, LEARNS>(network, tile, lambda),
             ),
-            6 => widest(
+            6.. => widest(
                 #[inline(always)]
                 || self.run_in_blocks::<64, LEARNS>(network, tile, lambda),
             ),
@@ -117,21 +116,22 @@ impl Worker {
         let (architecture, mut loss) = (network.architecture, 0);
         let (hidden, parameters) = (architecture.hidden(), &network.parameters[..]);
         let output_biases = parameters.len() - architecture.output_buckets();
-        for (place, record) in tile.iter().enumerate() {
-            let (rows, count) = active_rows(architecture, record);
+        for (place, record) in by_piece_count(tile).enumerate() {
+            let target = target(record, lambda);
+            let rows = self.inputs.rows(record);
             let both = &mut self.accumulators[2 * place * hidden..][..2 * hidden];
-            for (rows, accumulator) in rows.iter().zip(both.chunks_exact_mut(hidden)) {
-                for (block, sum) in accumulator.as_chunks_mut::<BLOCK>().0.iter_mut().enumerate() {
-                    *sum = sum_of_rows(parameters, hidden, block, &rows[..count]);
-                }
+            let (ours, theirs) = both.split_at_mut(hidden);
+            let blocks = ours.as_chunks_mut::<BLOCK>().0.iter_mut().zip(theirs.as_chunks_mut().0);
+            for (block, (ours, theirs)) in blocks.enumerate() {
+                [*ours, *theirs] = sums_of_rows(parameters, hidden, block, rows);
             }
 
-            let bucket = architecture.bucket(count as u32 - 1);
+            let bucket = architecture.bucket(bullet::occupied(record).count());
             let outputs = (HIDDEN_ROWS + 2 * bucket) * hidden;
             let sum = screlu_dot::<BLOCK>(both, &parameters[outputs..][..2 * hidden]);
             let output = sum as f32 / f32::from(QA) + f32::from(parameters[output_biases + bucket]);
             let predicted = expected_score(output * (f32::from(SCALE) / f32::from(QA * QB)));
-            let miss = predicted - target(record, lambda);
+            let miss = predicted - target;
             loss += (f64::from(miss * miss) * LOSS_ONE) as u64;
             if !LEARNS {
                 continue;
@@ -141,15 +141,9 @@ impl Worker {
             let error = (error + 0.5f32.copysign(error)) as i16;
             self.gradient[output_biases + bucket] += i32::from(error);
             let relative = &network.relative_outputs[2 * bucket * hidden..][..2 * hidden];
-            let dither = 1 + (place % ((1 << GRADIENT_SHIFT) - 1)) as i16;
+            let dither = 1 + (bullet::occupied(record).0 % ((1 << GRADIENT_SHIFT) - 1)) as i16;
             backward(both, relative, error, dither, &mut self.gradient[outputs..][..2 * hidden]);
-            for (side, rows) in rows.iter().enumerate() {
-                for &row in &rows[..count] {
-                    let length = &mut self.list_lengths[usize::from(row)];
-                    self.lists[usize::from(row)][usize::from(*length)] = (2 * place + side) as u16;
-                    *length += 1;
-                }
-            }
+            self.lists.add(rows, place);
         }
         if LEARNS {
             self.add_up_lists::<BLOCK>(hidden);
@@ -162,48 +156,49 @@ impl Worker {
     fn add_up_lists<const BLOCK: usize>(&mut self, hidden: usize) {
         let (accumulators, gradient) = (&self.accumulators[..], &mut self.gradient[..]);
         for block in 0..hidden / BLOCK {
-            for (row, (list, &length)) in self.lists.iter().zip(&self.list_lengths).enumerate() {
+            for row in 0..HIDDEN_ROWS {
                 let total = &mut gradient[row * hidden + block * BLOCK..][..BLOCK];
-                for some in list[..length.into()].chunks(SUMMED_TOGETHER) {
-                    let sum: [i16; BLOCK] = sum_of_rows(accumulators, hidden, block, some);
+                for some in self.lists.of(row).chunks(SUMMED_TOGETHER) {
+                    let [sum] =
+                        sums_of_rows::<BLOCK, 1>(accumulators, hidden, block, some.as_chunks().0);
                     total.iter_mut().zip(sum).for_each(|(total, sum)| *total += i32::from(sum));
                 }
             }
         }
-        self.list_lengths.fill(0);
+        self.lists.clear();
     }
 }
 
-/// The rows of the hidden layer that make the mover's accumulator and the other's, and their number.
+/// In this order a loop over the pieces is as long as it was the last time, and its end is foreseen.
 #[inline(always)]
-fn active_rows(architecture: Architecture, record: &Record) -> ([[u16; MAX_ROWS]; 2], usize) {
-    let views = Color::ALL.map(|side| architecture.perspective(side, bullet::king(record, side)));
-    let (mut rows, mut count) = ([[Architecture::INPUTS as u16; MAX_ROWS]; 2], 1);
-    for (piece, square) in bullet::pieces(record) {
-        rows[0][count] = views[0].input(piece, square) as u16;
-        rows[1][count] = views[1].input(piece, square) as u16;
-        count += 1;
-    }
-    (rows, count)
+fn by_piece_count(tile: &[Record]) -> impl Iterator<Item = &Record> {
+    let key = |(index, record): (usize, &Record)| {
+        bullet::occupied(record).count() as usize * TILE + index
+    };
+    let mut keys: Vec<u16> = tile.iter().enumerate().map(key).map(|key| key as u16).collect();
+    keys.sort_unstable();
+    keys.into_iter().map(|key| &tile[usize::from(key) % TILE])
 }
 
-/// One block of the sum of some rows of a matrix.
+/// One block of each of `N` sums of a matrix's rows.
 #[inline(always)]
-fn sum_of_rows<const BLOCK: usize>(
+fn sums_of_rows<const BLOCK: usize, const N: usize>(
     matrix: &[i16],
     width: usize,
     block: usize,
-    rows: &[u16],
-) -> [i16; BLOCK] {
+    rows: &[[u16; N]],
+) -> [[i16; BLOCK]; N] {
     let (blocks, blocks_a_row) = (&matrix.as_chunks::<BLOCK>().0[block..], width / BLOCK);
-    let mut sum = [0i16; BLOCK];
-    for &row in rows {
-        let row = &blocks[usize::from(row) * blocks_a_row];
-        for lane in 0..BLOCK {
-            sum[lane] = sum[lane].wrapping_add(row[lane]);
+    let mut sums = [[0i16; BLOCK]; N];
+    for rows in rows {
+        for (sum, &row) in sums.iter_mut().zip(rows) {
+            let row = &blocks[usize::from(row) * blocks_a_row];
+            for lane in 0..BLOCK {
+                sum[lane] = sum[lane].wrapping_add(row[lane]);
+            }
         }
     }
-    sum
+    sums
 }
 
 /// `Σ clamp(unit)² × weight`. A block's part of it fits in 32 bits.
@@ -235,10 +230,12 @@ fn backward(
     output_gradient: &mut [i32],
 ) {
     let high_half = |a: i16, b: i16| ((i32::from(a) * i32::from(b)) >> 16) as i16;
-    for ((unit, &weight), output) in units.iter_mut().zip(relative_weights).zip(output_gradient) {
-        let clamped = (*unit).clamp(0, QA) << UNIT_SHIFT;
+    for (&unit, output) in units.iter().zip(output_gradient) {
+        let clamped = unit.clamp(0, QA) << UNIT_SHIFT;
         *output += (i32::from(high_half(clamped, clamped)) * i32::from(error) + (1 << 15)) >> 16;
-        let slope = if *unit < QA { clamped } else { 0 };
+    }
+    for (unit, &weight) in units.iter_mut().zip(relative_weights) {
+        let slope = if (0..QA).contains(unit) { *unit << UNIT_SHIFT } else { 0 };
         *unit = (high_half(high_half(slope, weight), error) + dither) >> GRADIENT_SHIFT;
     }
 }
