@@ -178,3 +178,29 @@ fn bench_gives_the_recorded_node_count_on_the_fast_and_the_portable_path() {
         assert_eq!([words[0], words[1], words[3]], [recorded, "nodes", "nps"]);
     }
 }
+
+#[test]
+fn eval_prints_the_score_of_whichever_evaluation_was_named_last() {
+    // No weight but the output's bias of a quarter, which is 100 centipawns.
+    let mut bytes = vec![0; 2 * 771 * 16];
+    bytes.extend((255 * 64 / 4i16).to_le_bytes());
+    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("a quarter.bin");
+    std::fs::write(&path, &bytes).unwrap();
+
+    let mut gui = Gui::start();
+    let mut eval_after = |option: &str| gui.ask(&format!("setoption name {option}\neval"), "eval ");
+    let shipped = eval_after("Hash value 1\nposition fen 4k3/p7/8/8/8/8/P7/R3K3 b - -");
+    assert_eq!(eval_after("Weights value beginner"), "eval -500\n");
+    assert_eq!(eval_after("EvalFile value <empty>"), "eval -500\n");
+    assert_eq!(eval_after(&format!("EvalFile value {}", path.display())), "eval 100\n");
+    assert_eq!(eval_after("Weights value beginner"), "eval -500\n");
+    assert_eq!(eval_after("Weights value <empty>"), "eval 100\n");
+
+    std::fs::write(&path, &bytes[2..]).unwrap();
+    let refused = eval_after(&format!("EvalFile value {}", path.display()));
+    assert!(
+        refused.contains("24674 or 24704 bytes for 16 units") && refused.ends_with("eval 100\n")
+    );
+    assert_eq!(eval_after("EvalFile value <empty>"), shipped);
+    assert!(shipped[5..].trim().parse::<i32>().unwrap() < -400, "{shipped}");
+}

@@ -101,11 +101,12 @@ fn an_engine_with_no_soft_limit_of_its_own_is_deepened_and_repeats_its_games() {
 fn a_forfeited_game_is_left_out_and_an_engine_with_no_scores_is_refused() {
     let lab = Lab::new();
     let datagen = |fault: &str, flags: &str| {
-        let engine = crate::engines::faulty("bad", fault);
+        let program = crate::support::shared("cases/engines/faulty.py");
+        let engine = format!("{},name=bad,args={fault}", program.display());
         let line = format!("--depth 1 --max-moves 5 --concurrency 1 --json {flags}");
         lab.run_args(["datagen", "--engine", &engine].into_iter().chain(line.split(' ')))
     };
-    let crash = "--fault crash --at 3 --once once";
+    let crash = "--fault crash --at 3 --once=once";
     datagen(crash, "--games 4 --shard 1/2 --out a").exits(0).says("game 1 is left out: bad exited");
     datagen(crash, "--games 4 --shard 2/2 --out b").exits(0);
     let merged = lab.run("merge a b --json").exits(0).json();

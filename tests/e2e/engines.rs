@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::support::{Lab, Ran, shared};
 
 /// The spec of `faulty.py`, which writes its process ids to `pids`.
-pub(crate) fn faulty(name: &str, args: &str) -> String {
+fn faulty(name: &str, args: &str) -> String {
     let program = shared("cases/engines/faulty.py");
     format!("{},name={name},args=--pidfile pids {args}", program.display())
 }

@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use crate::{data::lab_with_games, support::Lab};
+use crate::data::lab_with_games;
 
 const TRAIN: &str = "train d/games.viri --hidden 32 --batch-size 1000 --validation 0.2 --json";
 
@@ -94,13 +94,15 @@ fn wrong_settings_are_refused_by_name_and_a_start_is_kept_by_a_tiny_rate() {
 
 #[test]
 fn the_pipeline_keeps_a_network_that_passes_and_trains_on_every_generation() {
-    let lab = Lab::new();
-    let settings = "--set weights=beginner --set games=3000 --set nodes=50 --set hidden=16 \
-                    --set epochs=30 --set test-nodes=100 --set elo1=100";
+    // So few games can beat only weights that know nothing, and only if some are better than theirs.
+    let lab = lab_with_games(3000);
+    lab.write("none.toml", "format = 1");
+    let settings = "--set weights=none.toml --set data=d/games.viri --set games=200 --set nodes=50 \
+                    --set hidden=16 --set epochs=40 --set test-nodes=100 --set elo1=50";
     let summary = lab.run(&format!("run network {settings} --out n --json")).exits(0).json();
     let stage = |index: usize| &summary["stages"][index]["summary"];
     assert_eq!(stage(2)["verdict"], "passed");
-    assert_eq!((&stage(1)["games"], &stage(4)["games"]), (&3000.into(), &6000.into()));
+    assert_eq!((&stage(1)["games"], &stage(4)["games"]), (&3200.into(), &3400.into()));
     assert!(lab.read("n/selfplay.2/run.json").contains("train.1"));
     let kept = format!("n/train.{}/network.nnue", summary["kept"][0]["generation"]);
     assert!(lab.bytes("n/best.nnue") == lab.bytes(&kept));

@@ -184,7 +184,8 @@ impl Workload {
              --book ../book.epd --book-in-order --out ."
         );
         let mut command = Command::new(beside("plylab")?);
-        command.args(["match", "--engine", spec, "--engine", spec]).args(flags.split(' '));
+        let spec = format!("{spec},weights=default");
+        command.args(["match", "--engine", &spec, "--engine", &spec]).args(flags.split(' '));
         Ok(command)
     }
 
@@ -193,7 +194,7 @@ impl Workload {
         let flags = format!(
             "-engine name=a -engine name=b -rounds {games} -games 1 -concurrency {CORES} \
              -openings file=../book.epd format=epd order=sequential -pgnout file=games.pgn \
-             -ratinginterval 0 -autosaveinterval 0 -each nodes={nodes}"
+             -ratinginterval 0 -autosaveinterval 0 -each nodes={nodes} option.Weights=default"
         );
         // It is started in another folder.
         let mut command = Command::new(program.canonicalize().unwrap_or(program.into()));

@@ -13,6 +13,10 @@ const DEPTH: Limit = Limit::Depth(13);
 /// Nodes a second on one thread, beside another engine
 #[derive(clap::Args)]
 pub(crate) struct Args {
+    /// Search with the linear evaluation, and not the network
+    #[arg(long)]
+    linear: bool,
+
     /// The other engine
     #[arg(long, value_name = "SPEC", default_value = "ethereal-chess")]
     peer: Spec,
@@ -23,11 +27,13 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result {
-        let mut ours = start(&engine_spec()?.parse()?)?;
+        let (name, setting) =
+            if self.linear { ("search, linear", ",weights=default") } else { ("search", "") };
+        let mut ours = start(&(engine_spec()? + setting).parse()?)?;
         let mut theirs =
             start(&self.peer).map_err(|error| format!("the peer is missing: {error}"))?;
         self.duel.run(
-            "search",
+            name,
             "million nodes/s",
             || speed(ours.as_mut()),
             (self.peer.name(), || speed(theirs.as_mut())),

@@ -1,7 +1,7 @@
 //! The negative control: the usual weak bot, an engine with random moves mixed in. It is given the
 //! people's mean loss, and then has to fail the tests that the levels pass.
 
-use plylab_engine::{Engine, Limits};
+use plylab_engine::{Engine, Evaluation, Limits};
 use plylab_rules::{Game, Move};
 use plylab_stats::Rng;
 use rayon::prelude::*;
@@ -36,7 +36,8 @@ pub struct Control {
 }
 
 fn engine_move(game: &Game) -> Option<Move> {
-    let found = Engine::default().search(game, &Limits::default().depth(DEPTH));
+    let found =
+        Engine::with_evaluation(Evaluation::linear()).search(game, &Limits::default().depth(DEPTH));
     found.best().map(|line| line.moves[0])
 }
 

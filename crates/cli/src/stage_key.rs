@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use plylab_engine::Evaluation;
 use plylab_pipeline::{Change, Key, Setting, Step};
 use plylab_players::{Context, Spec};
 use plylab_store::{hash_bytes, hash_file};
@@ -20,12 +21,12 @@ pub(crate) fn key(step: &Step, console: &Console) -> Result<Key, String> {
     let mut key = Key::default();
     key.add("command", &step.command);
     key.add(RELEASE, env!("CARGO_PKG_VERSION"));
-    // A stage that only plays or asks the engines that it names depends on those alone, and
-    // training depends on no engine.
-    let names_engines = step.settings.iter().any(|setting| setting.is_spec);
-    if !(names_engines && JOURNALLED.contains(&step.command.as_str())) && step.command != "train" {
-        let build = (plylab_engine::fingerprint(), plylab_engine::Weights::default().to_toml());
-        key.add_hashed("build", "the built-in engine", hash_bytes(format!("{build:?}").as_bytes()));
+    if uses_built_in_engine(step) {
+        let mut build = plylab_engine::fingerprint().to_le_bytes().to_vec();
+        build.extend(
+            [Evaluation::default(), Evaluation::linear()].iter().flat_map(Evaluation::to_bytes),
+        );
+        key.add_hashed("build", "the built-in engine", hash_bytes(&build));
     }
     for setting in step.settings.iter().filter(|setting| !NEUTRAL_KEYS.contains(&&*setting.key)) {
         let Setting { key: name, value, .. } = setting;
@@ -34,7 +35,7 @@ pub(crate) fn key(step: &Step, console: &Console) -> Result<Key, String> {
             key.add_hashed(name, value, player_hash(value, console)?);
         } else if COMMAND_KEYS.contains(&name.as_str()) {
             key.add_hashed(name, value, command_hash(value)?);
-        } else if !setting.is_path || !(path == "-" || path.exists()) {
+        } else if !setting.is_path || name == "output" || !(path == "-" || path.exists()) {
             key.add(name, value);
         } else if path != "-" && path.is_file() {
             key.add_hashed(name, value, hash_file(path).map_err(|error| error.to_string())?);
@@ -43,6 +44,16 @@ pub(crate) fn key(step: &Step, console: &Console) -> Result<Key, String> {
         }
     }
     Ok(key)
+}
+
+/// A stage that only plays or asks the engines that it names depends on those alone, and training
+/// depends on none unless it starts from the shipped network.
+fn uses_built_in_engine(step: &Step) -> bool {
+    let mut settings = step.settings.iter();
+    match step.command.as_str() {
+        "train" => settings.any(|setting| setting.key == "start" && setting.value == "default"),
+        command => !(JOURNALLED.contains(&command) && settings.any(|setting| setting.is_spec)),
+    }
 }
 
 /// The same that a run folder compares when it resumes.

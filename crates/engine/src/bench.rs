@@ -4,11 +4,11 @@ use std::{fmt, sync::LazyLock, time::Duration};
 
 use plylab_rules::{Game, Variant};
 
-use crate::{Engine, Limits};
+use crate::{Engine, Evaluation, Limits};
 
 /// Openings, middlegames and endings, one FEN a line.
 const POSITIONS: &str = include_str!("../../../data/bench.epd");
-const FINGERPRINT_DEPTH: u32 = 6;
+const FINGERPRINT_DEPTH: u32 = 5;
 
 /// What [`bench()`] measured.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,7 +34,11 @@ impl fmt::Display for Bench {
 
 /// Searches each of the bench positions to `depth`, from cleared state and with default options.
 pub fn bench(depth: u32) -> Bench {
-    let (mut engine, mut bench) = (Engine::default(), Bench::default());
+    bench_of(Engine::default(), depth)
+}
+
+fn bench_of(mut engine: Engine, depth: u32) -> Bench {
+    let mut bench = Bench::default();
     for fen in POSITIONS.lines() {
         let game =
             Game::new(fen.parse().expect("the bench positions are legal"), Variant::Standard);
@@ -46,8 +50,12 @@ pub fn bench(depth: u32) -> Bench {
     bench
 }
 
-/// Tells builds that play differently apart: the node count of a short bench.
+/// Tells builds that play differently apart: the node count of a short bench with each evaluation.
 pub fn fingerprint() -> u64 {
-    static NODES: LazyLock<u64> = LazyLock::new(|| bench(FINGERPRINT_DEPTH).nodes);
+    static NODES: LazyLock<u64> = LazyLock::new(|| {
+        let nodes =
+            |evaluation| bench_of(Engine::with_evaluation(evaluation), FINGERPRINT_DEPTH).nodes;
+        nodes(Evaluation::default()) + nodes(Evaluation::linear())
+    });
     *NODES
 }

@@ -21,20 +21,19 @@ const MOVE_OVERHEAD_MS: &str = "5";
 
 pub(crate) struct Builtin {
     /// Read once, so that all players share it and a later change to the file has no effect.
-    evaluation: Evaluation,
+    evaluation: Option<Evaluation>,
     levels: Option<Arc<Levels>>,
     options: Vec<(String, String)>,
 }
 
 impl Builtin {
     pub(crate) fn new(all_options: &[(String, String)]) -> Result<Self, OptionError> {
-        let mut builtin =
-            Self { evaluation: Evaluation::default(), levels: None, options: Vec::new() };
+        let mut builtin = Self { evaluation: None, levels: None, options: Vec::new() };
         for (name, value) in all_options {
             if name.eq_ignore_ascii_case("Weights") {
-                builtin.evaluation = Evaluation::Linear(Weights::load(value)?.into());
+                builtin.evaluation = Some(Evaluation::Linear(Weights::load(value)?.into()));
             } else if name.eq_ignore_ascii_case("EvalFile") {
-                builtin.evaluation = Evaluation::Network(Network::load(value)?.into());
+                builtin.evaluation = Some(Evaluation::Network(Network::load(value)?.into()));
             } else if name.eq_ignore_ascii_case("Levels") {
                 builtin.levels = Some(Arc::new(Levels::load(value)?));
             } else {
@@ -51,7 +50,8 @@ impl Builtin {
             (Limit::Depth(depth), _) => 1 << depth.saturating_sub(DEPTH_OF_ONE_MB).min(32),
             (_, time) => time.unwrap_or_default().div_duration_f64(TIME_PER_MB) as u64,
         };
-        let mut engine = Engine::with_evaluation(self.evaluation.clone());
+        let mut engine =
+            self.evaluation.clone().map_or_else(Engine::default, Engine::with_evaluation);
         engine.set_option("Hash", &megabytes.clamp(1, MAX_DEFAULT_MB).to_string())?;
         engine.set_option("Move Overhead", MOVE_OVERHEAD_MS)?;
         if let Some(levels) = &self.levels {
@@ -91,8 +91,9 @@ impl Factory for Builtin {
     fn fingerprint(&self) -> String {
         let mut identity =
             format!("{} {:?} ", plylab_engine::fingerprint(), self.options).into_bytes();
-        identity.extend(self.evaluation.to_bytes());
+        identity.extend(self.evaluation.clone().unwrap_or_default().to_bytes());
         if self.options.iter().any(|(name, _)| name.eq_ignore_ascii_case("UCI_LimitStrength")) {
+            identity.extend(self.evaluation.clone().unwrap_or_else(Evaluation::linear).to_bytes());
             identity.extend(
                 self.levels.as_ref().unwrap_or_else(|| Levels::shipped()).to_toml().bytes(),
             );

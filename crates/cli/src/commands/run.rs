@@ -226,7 +226,10 @@ impl Commands for Plylab {
         for setting in &step.settings {
             let path = Path::new(&setting.value);
             let is_input = setting.is_path && !OUTPUT_KEYS.contains(&setting.key.as_str());
-            let is_built_in = setting.key == "weights" && (path == "beginner" || path == "default");
+            let is_built_in = matches!(
+                (&*setting.key, &*setting.value),
+                ("weights", "beginner" | "default") | ("start", "default")
+            );
             if is_input && !is_built_in && path != "-" && !is_to_come(path) {
                 path.metadata().map_err(|cause| {
                     Refusal::of_setting(setting, format_args!("{}: {cause}", path.display()))

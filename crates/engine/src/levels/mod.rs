@@ -42,7 +42,7 @@ pub use self::{
     network::{Network, softmax},
     sight::Sight,
 };
-use crate::{Engine, Limits};
+use crate::{Engine, Evaluation, Limits};
 
 /// The levels that there are. The last is the engine at full strength.
 pub const RATINGS: RangeInclusive<u32> = 300..=3200;
@@ -119,12 +119,12 @@ impl Levels {
     ///
     /// Up to the top of the measured range it uses no threads, files or clock.
     pub fn pick(&self, game: &Game, rating: u32, seed: u64) -> Option<Move> {
-        let nodes = match self.source(game, rating, seed) {
+        let (mut engine, nodes) = match self.source(game, rating, seed) {
             Source::Model => return self.pick_among(game, rating, seed, &[]).map(|(mv, _)| mv),
-            Source::Search { nodes } => nodes,
-            Source::FullStrength => FULL_STRENGTH_NODES,
+            Source::Search { nodes } => (Engine::with_evaluation(Evaluation::linear()), nodes),
+            Source::FullStrength => (Engine::default(), FULL_STRENGTH_NODES),
         };
-        let found = Engine::default().search(game, &Limits::default().nodes(nodes));
+        let found = engine.search(game, &Limits::default().nodes(nodes));
         found.best().map(|line| line.moves[0])
     }
 

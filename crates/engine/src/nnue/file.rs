@@ -4,7 +4,12 @@
 //! letters `PLYLABNN`, and as four such numbers the format's version, the hidden units, 1 if it is
 //! mirrored, and the output buckets. bullet's has nothing before them, so its size gives its width.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{
+    fs::File,
+    io::Read,
+    path::Path,
+    sync::{Arc, LazyLock},
+};
 
 use super::{Architecture, Network};
 
@@ -31,9 +36,22 @@ impl NetworkError {
 }
 
 impl Network {
-    /// Reads a `network.nnue`, or a `quantised.bin` of bullet's plain network.
+    /// The one that is built in, read once for all engines.
+    pub(crate) fn shipped() -> &'static Arc<Self> {
+        static SHIPPED: LazyLock<Arc<Network>> = LazyLock::new(|| {
+            let network = Network::from_bytes(include_bytes!("../../../../data/network.nnue"));
+            Arc::new(network.expect("the shipped network is well formed"))
+        });
+        &SHIPPED
+    }
+
+    /// Reads a `network.nnue`, or a `quantised.bin` of bullet's plain network. The word `default` names
+    /// the shipped one.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, NetworkError> {
         let (path, mut bytes) = (path.as_ref(), Vec::new());
+        if path == Path::new("default") {
+            return Ok(Self::clone(Self::shipped()));
+        }
         let read = File::open(path)
             .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
             .map_err(|error| NetworkError::new(format!("cannot read the network: {error}")));

@@ -21,6 +21,15 @@ pub enum Evaluation {
 }
 
 impl Evaluation {
+    /// The linear one, with the shipped weights.
+    pub fn linear() -> Self {
+        Self::Linear(Weights::shipped())
+    }
+
+    pub(crate) fn is_linear(&self) -> bool {
+        matches!(self, Self::Linear(_))
+    }
+
     /// The contents of its file, which tell it from any other.
     #[doc(hidden)]
     pub fn to_bytes(&self) -> Vec<u8> {
@@ -31,10 +40,10 @@ impl Evaluation {
     }
 }
 
-/// The one that plays unless another is named.
+/// The shipped network.
 impl Default for Evaluation {
     fn default() -> Self {
-        Self::Linear(Weights::shipped())
+        Self::Network(Network::shipped().clone())
     }
 }
 
@@ -50,6 +59,10 @@ impl Evaluator {
             Evaluation::Linear(weights) => Self::Linear(Linear::new(weights.clone())),
             Evaluation::Network(network) => Self::Network(Accumulators::new(network.clone())),
         }
+    }
+
+    pub(super) fn is_linear(&self) -> bool {
+        matches!(self, Self::Linear(_))
     }
 
     /// About how many bytes it holds beside a hash table of this size.

@@ -68,8 +68,8 @@ impl Limits {
     }
 
     /// The same limits, with the one on nodes made soft.
-    pub(crate) fn softened(self) -> Self {
-        Self { soft_nodes: self.nodes, nodes: None, ..self }
+    pub(crate) fn softened(&self) -> Self {
+        Self { soft_nodes: self.nodes.or(self.soft_nodes), nodes: None, ..self.clone() }
     }
 
     /// The nodes at which even an unfinished iteration ends.

@@ -28,7 +28,7 @@ use std::{collections::TryReserveError, sync::Arc, time::Duration};
 use plylab_rules::{Game, Position, cpu::Avx2};
 
 pub(crate) use self::params::PARAMS;
-use self::{budget::Budget, params::Params, table::Table, threads::Worker};
+use self::{budget::Budget, evaluation::Evaluator, params::Params, table::Table, threads::Worker};
 pub use self::{
     evaluation::Evaluation,
     found::{Found, Line},
@@ -37,7 +37,7 @@ pub use self::{
 use crate::{
     Score, Weights,
     levels::{Plan, Strength},
-    nnue::Baseline,
+    nnue::{Baseline, Network},
 };
 
 pub(crate) const DEFAULT_HASH_MB: usize = 16;
@@ -53,10 +53,11 @@ pub struct Engine {
     pub(crate) multi_pv: usize,
     pub(crate) move_overhead: Duration,
     pub(crate) strength: Strength,
-    /// Whether UCI's `go nodes` is a soft limit.
+    /// Whether a node limit is taken for a soft one.
     pub(crate) has_soft_nodes: bool,
     hash_mb: usize,
-    pub(crate) evaluation: Evaluation,
+    /// The evaluations that were asked for, one at most of each kind. The last plays.
+    named: Vec<Evaluation>,
     table: Table,
     main: Worker,
     helpers: Vec<Worker>,
@@ -74,9 +75,10 @@ struct Search<'a, I> {
     deepest_ply: usize,
 }
 
+/// An engine with the shipped network, and every option at its default.
 impl Default for Engine {
     fn default() -> Self {
-        Self::with_evaluation(Evaluation::default())
+        Self { named: Vec::new(), ..Self::with_evaluation(Evaluation::default()) }
     }
 }
 
@@ -98,7 +100,7 @@ impl Engine {
             table: Table::default(),
             main: Worker::new(&evaluation),
             helpers: Vec::new(),
-            evaluation,
+            named: vec![evaluation],
         }
     }
 
@@ -122,9 +124,10 @@ impl Engine {
         table + ((1 + self.helpers.len()) * self.main.memory(entries)) as u64
     }
 
-    /// The evaluation of `position` for the side to move, with no search and no correction.
-    pub fn evaluate(&mut self, position: &Position) -> Score {
-        self.main.evaluator.evaluate(Baseline, position, 0)
+    /// The full-strength evaluation of `position` for the side to move, with no search and no correction.
+    pub fn evaluate(&self, position: &Position) -> Score {
+        let evaluation = self.named.last().cloned().unwrap_or_default();
+        Evaluator::new(&evaluation).evaluate(Baseline, position, 0)
     }
 
     /// Searches the last position of `game`.
@@ -140,6 +143,8 @@ impl Engine {
         signals: &Signals,
         report: &mut dyn FnMut(&Found),
     ) -> Found {
+        let softened = self.has_soft_nodes.then(|| limits.softened());
+        let limits = softened.as_ref().unwrap_or(limits);
         let plan = self.strength.plan(game, limits);
         let limits = match &plan {
             None => limits,
@@ -149,6 +154,11 @@ impl Engine {
                 return found.clone();
             }
         };
+        // The levels that search were placed with the linear evaluation, and a new network must not move them.
+        let is_level = plan.is_some();
+        if self.named.is_empty() && self.main.evaluator.is_linear() != is_level {
+            self.install(&if is_level { Evaluation::linear() } else { Evaluation::default() });
+        }
         match Avx2::detect() {
             Some(isa) => self.search_on(isa, game, limits, signals, report),
             None => self.search_on(Baseline, game, limits, signals, report),
@@ -169,12 +179,31 @@ impl Engine {
     }
 
     pub(crate) fn set_threads(&mut self, threads: usize) {
-        self.helpers.resize_with(threads - 1, || Worker::new(&self.evaluation));
+        let shipped =
+            if self.main.evaluator.is_linear() { Evaluation::linear } else { Evaluation::default };
+        let evaluation = self.named.last().cloned().unwrap_or_else(shipped);
+        self.helpers.resize_with(threads - 1, || Worker::new(&evaluation));
     }
 
-    pub(crate) fn set_evaluation(&mut self, evaluation: Evaluation) {
-        self.workers().for_each(|worker| *worker = Worker::new(&evaluation));
-        self.evaluation = evaluation;
-        self.new_game();
+    pub(crate) fn set_weights(&mut self, weights: Option<Weights>) {
+        self.named.retain(|named| !named.is_linear());
+        self.name(weights.map(|weights| Evaluation::Linear(weights.into())));
+    }
+
+    pub(crate) fn set_network(&mut self, network: Option<Network>) {
+        self.named.retain(Evaluation::is_linear);
+        self.name(network.map(|network| Evaluation::Network(network.into())));
+    }
+
+    fn name(&mut self, evaluation: Option<Evaluation>) {
+        self.named.extend(evaluation);
+        self.install(&self.named.last().cloned().unwrap_or_default());
+        self.strength.new_game();
+    }
+
+    /// All that the searches have learnt is in terms of the last evaluation, and goes with it.
+    fn install(&mut self, evaluation: &Evaluation) {
+        self.workers().for_each(|worker| *worker = Worker::new(evaluation));
+        self.table.clear();
     }
 }

@@ -90,7 +90,8 @@ fn a_soft_node_limit_ends_with_the_first_iteration_that_passes_it() {
 fn the_portable_path_and_a_reused_engine_search_the_same_tree() {
     let (game, limits) = (game(KIWIPETE), Limits::default().depth(9).nodes(300_000));
     let network = random_network(Architecture::new(32, true, 4).unwrap());
-    let evaluations = [Evaluation::Linear(Weights::shipped()), Evaluation::Network(network.into())];
+    let evaluations =
+        [Evaluation::linear(), Evaluation::default(), Evaluation::Network(network.into())];
     for evaluation in evaluations {
         let fresh = Engine::with_evaluation(evaluation.clone()).search(&game, &limits);
         let mut engine = Engine::with_evaluation(evaluation);
@@ -137,5 +138,23 @@ fn multi_pv_gives_distinct_legal_lines_wherever_it_is_cut_off() {
                 position.play(mv);
             }
         }
+    }
+}
+
+#[test]
+fn a_level_that_searches_uses_the_linear_evaluation_and_full_strength_the_network() {
+    let (game, limits) = (game(KIWIPETE), Limits::default().nodes(5_000));
+    let lines = |mut engine: Engine| engine.search(&game, &limits).lines;
+    let (linear, network) =
+        (lines(Engine::with_evaluation(Evaluation::linear())), lines(Engine::default()));
+    assert_ne!(linear, network);
+
+    let top =
+        crate::levels::Levels::shipped().rungs.iter().find(|rung| rung.nodes == 5_000).unwrap();
+    let mut engine = Engine::default();
+    engine.set_option("UCI_Elo", &top.rating.to_string()).unwrap();
+    for (is_limited, expected) in [("true", linear), ("false", network)] {
+        engine.set_option("UCI_LimitStrength", is_limited).unwrap();
+        assert_eq!(engine.search(&game, &limits).lines, expected);
     }
 }

@@ -106,8 +106,7 @@ impl Session {
             if let Some(depth) = go.perft {
                 return say(&format!("Nodes searched: {}\n", perft(game.position(), depth)));
             }
-            let limits = if self.engine.has_soft_nodes { go.limits.softened() } else { go.limits };
-            let found = self.engine.search_with(game, &limits, &signals, &mut |found| {
+            let found = self.engine.search_with(game, &go.limits, &signals, &mut |found| {
                 write_info(&mut text, found, variant);
                 if found.elapsed >= BATCH_TIME {
                     say(&std::mem::take(&mut text));

@@ -3,7 +3,7 @@
 use std::{ops::RangeInclusive, sync::Arc, time::Duration};
 
 use crate::{
-    Engine, Evaluation, Weights,
+    Engine, Weights,
     eval::WeightsError,
     levels::{Levels, LevelsError, RATINGS, Strength},
     nnue::{Network, NetworkError},
@@ -86,6 +86,7 @@ impl Engine {
         let truth = || {
             value.to_ascii_lowercase().parse::<bool>().map_err(|_| refuse("true or false".into()))
         };
+        let file = (!matches!(value, "" | "<empty>")).then_some(value);
         match name.to_ascii_lowercase().as_str() {
             "hash" => self.set_hash(number(HASH_MB)? as usize),
             "threads" => self.set_threads(number(THREADS)? as usize),
@@ -94,17 +95,11 @@ impl Engine {
                 self.move_overhead = Duration::from_millis(number(OVERHEAD_MS)? as u64)
             }
             "clear hash" => self.new_game(),
-            // A GUI sends both of these, and the empty one must not undo the other.
-            option @ ("weights" | "evalfile") if matches!(value, "" | "<empty>") => {
-                if matches!(self.evaluation, Evaluation::Linear(_)) == (option == "weights") {
-                    self.set_evaluation(Evaluation::default());
-                }
-            }
-            "weights" => self.set_evaluation(Evaluation::Linear(Weights::load(value)?.into())),
-            "evalfile" => self.set_evaluation(Evaluation::Network(Network::load(value)?.into())),
+            "weights" => self.set_weights(file.map(Weights::load).transpose()?),
+            "evalfile" => self.set_network(file.map(Network::load).transpose()?),
             "uci_limitstrength" => self.strength.is_limited = truth()?,
             "uci_elo" => self.strength.rating = number(ELO)? as u32,
-            "levels" if matches!(value, "" | "<empty>") => self.strength.levels = None,
+            "levels" if file.is_none() => self.strength.levels = None,
             "levels" => self.set_levels(Arc::new(Levels::load(value)?)),
             "seed" => self.strength.set_seed(number(SEED)? as u64),
             "softnodes" => self.has_soft_nodes = truth()?,
