@@ -14,7 +14,7 @@ use plylab_samples::{
 };
 use plylab_stats::Rng;
 
-use crate::{Error, Event, Settings, Watch};
+use crate::{Error, Event, Settings, Watch, lookahead};
 
 /// Enough for a loss to three digits, and quick to measure.
 const MAX_HELD_OUT: usize = 200_000;
@@ -81,7 +81,12 @@ impl Data {
             progress: &|positions| (watch.tell)(Event::Read { positions }),
             warn: &|warning| (watch.tell)(Event::Warning(warning)),
         };
-        let skipped = inputs.read(&reading, |entry| {
+        let skipped = inputs.read(&reading, |mut entry| {
+            if let Entry::Game(game) = &mut entry
+                && settings.lookahead > 0.0
+            {
+                lookahead::blend(game, settings.lookahead as f32);
+            }
             fit.clear();
             entry.each(|sample| {
                 if !dropped.drops(sample, &keep) {

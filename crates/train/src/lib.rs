@@ -27,6 +27,7 @@ mod crew;
 mod data;
 mod findings;
 mod kernel;
+mod lookahead;
 mod optimiser;
 mod run;
 mod settings;

@@ -9,6 +9,7 @@ use serde::{Serialize, Serializer};
 use crate::{Error, kernel::MAX_BATCH};
 
 const MAX_EPOCHS: u32 = 1_000_000;
+const MAX_LOOKAHEAD: f64 = 1000.0;
 
 /// Everything but the input that decides a network.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -32,6 +33,9 @@ pub struct Settings {
     pub weight_decay: f64,
     /// The search score's share of the target, from 0 to 1. The game's result has the rest.
     pub lambda: f64,
+    /// How many plies ahead a position's score is taken, on average, from a blend of its own and the
+    /// later ones of its game. At 0, and in a format that has no games, it keeps its own.
+    pub lookahead: f64,
     /// The share of games held out, from 0 to under 1. No more than 200,000 positions are.
     pub validation: f64,
     /// The rules that drop no position.
@@ -71,6 +75,7 @@ impl Settings {
             final_rate: Self::FINAL_RATE,
             weight_decay: Self::WEIGHT_DECAY,
             lambda: Self::LAMBDA,
+            lookahead: 0.0,
             validation: Self::VALIDATION,
             keep: Vec::new(),
             seed: 1,
@@ -95,6 +100,10 @@ impl Settings {
             ),
             ((0.0..=1.0).contains(&self.weight_decay), "--weight-decay is from 0 to 1".into()),
             ((0.0..=1.0).contains(&self.lambda), "--lambda is from 0 to 1".into()),
+            (
+                (0.0..=MAX_LOOKAHEAD).contains(&self.lookahead),
+                format!("--lookahead is from 0 to {MAX_LOOKAHEAD}"),
+            ),
             ((0.0..1.0).contains(&self.validation), "--validation is from 0 to under 1".into()),
         ];
         rules

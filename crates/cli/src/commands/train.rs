@@ -77,6 +77,10 @@ struct Schedule {
     #[arg(long, value_name = "SHARE", default_value_t = Settings::LAMBDA)]
     lambda: f64,
 
+    /// Blend each score with the later ones of its game, this many plies ahead on average
+    #[arg(long, value_name = "PLIES", default_value_t = 0.0)]
+    lookahead: f64,
+
     /// Positions in each step
     #[arg(long, value_name = "N", default_value_t = Settings::BATCH_SIZE)]
     batch_size: usize,
@@ -116,6 +120,7 @@ impl Args {
         (settings.rate, settings.final_rate) = (schedule.rate, schedule.final_rate);
         (settings.weight_decay, settings.lambda) = (schedule.weight_decay, schedule.lambda);
         (settings.validation, settings.seed) = (schedule.validation, schedule.seed);
+        settings.lookahead = schedule.lookahead;
         settings.check().map_err(Failure::bad_input)?;
         Ok(settings)
     }
