@@ -14,7 +14,7 @@ fuzz_target!(|bytes: &[u8]| {
         let rewrite = |from, to| {
             let mut conversion = Conversion::new(Inputs::new([from]), format, to);
             conversion.keep = Unfit::ALL.into();
-            conversion.run(&Watch::IDLE)
+            conversion.run(&Watch::default())
         };
         fs::write(&given, bytes).unwrap();
         if rewrite(&given, &once).is_ok() {

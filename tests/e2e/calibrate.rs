@@ -122,7 +122,7 @@ fn a_bot_that_plays_like_some_people_gets_their_rating() {
 
 #[test]
 #[ignore = "needs Stockfish and the shared games"]
-fn on_real_games_the_shipped_level_500_is_rated_about_500() {
+fn a_small_sample_of_real_games_rates_level_500_between_375_and_625() {
     let games = shared("data/human/chesscom.pgn.zst");
     let args = "calibrate --json --engine builtin,level=500 --human".split(' ');
     let summary = Lab::new().run_args(args.chain(games.to_str())).exits(0).json();

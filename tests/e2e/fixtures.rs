@@ -37,20 +37,82 @@ fn json(lab: &Lab, file: &str) -> Value {
     serde_json::from_str(&lab.read(file)).unwrap()
 }
 
-fn numbers(text: &str) -> BTreeSet<&str> {
-    let words = text.split(|c: char| !c.is_ascii_digit() && c != '.');
-    words.map(|word| word.trim_matches('.')).filter(|word| !word.is_empty()).collect()
+/// A figure of a report's answer: its folder, its name in that folder's `summary.json`, the words
+/// around it today, and the factor that it is shown with.
+const FIGURES: [(&str, &str, &str, f64); 21] = [
+    ("analyse", "/games", "played {} games", 1.0),
+    ("analyse", "/accuracy", "with {}% accuracy", 1.0),
+    ("match", "/elo", ": {} Elo", 1.0),
+    ("match", "/games", "over {} games", 1.0),
+    ("puzzles", "/mined", "Of {} puzzles", 1.0),
+    ("puzzles", "/games", "from {} games", 1.0),
+    ("puzzles", "/kept", ", {} are kept", 1.0),
+    ("puzzles", "/under_1000", "and {} of those", 1.0),
+    ("shard-1", "/games", "over {} games", 1.0),
+    ("sprt", "/games", "after {} games", 1.0),
+    ("sprt", "/elo", "at {} Elo", 1.0),
+    ("spsa", "/games", "After {} games", 1.0),
+    ("tournament", "/games", "After {} games", 1.0),
+    ("tournament", "/ratings/players/0/elo", "leads at {} Elo", 1.0),
+    ("tournament", "/ratings/players/0/elo_ci95/0", "Elo ({} to", 1.0),
+    ("tournament", "/ratings/players/0/elo_ci95/1", " to {})", 1.0),
+    ("tournament", "/ratings/players/0/los_next", "is {}% likely", 100.0),
+    ("tune", "/piece_values/knight/value", "knight is worth {} pawns", 1.0),
+    ("tune", "/piece_values/bishop/value", "a bishop {},", 1.0),
+    ("tune", "/piece_values/rook/value", "a rook {} and", 1.0),
+    ("tune", "/piece_values/queen/value", "a queen {}", 1.0),
+];
+
+/// The number that `text` starts with, its last digit's worth, and the rest of the text.
+fn number(text: &str) -> Option<(f64, f64, &str)> {
+    let end = text.find(|c: char| !c.is_ascii_digit() && !"+−.".contains(c)).unwrap_or(text.len());
+    let digits = text[..end].trim_end_matches('.');
+    let decimals = digits.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    let value = digits.replace('−', "-").parse().ok()?;
+    Some((value, 0.1_f64.powi(decimals as i32), &text[digits.len()..]))
+}
+
+/// The signed numbers of a sentence, in order.
+fn numbers(text: &str) -> Vec<f64> {
+    text.split([' ', '(']).filter_map(|word| Some(number(word)?.0)).collect()
+}
+
+fn answer(lab: &Lab, folder: &str) -> String {
+    lab.run(&format!("report {folder} --json")).exits(0).json()["answer"].as_str().unwrap().into()
 }
 
 #[test]
-fn a_run_of_each_kind_reports_the_figures_that_it_did_then() {
+fn each_figure_of_an_answer_is_the_one_of_that_name_in_the_stored_summary() {
+    for lab in releases() {
+        for figures in FIGURES.chunk_by(|a, b| a.0 == b.0) {
+            let folder = figures[0].0;
+            let (stored, now) =
+                (json(&lab, &format!("{folder}/summary.json")), answer(&lab, folder));
+            for &(_, name, words, factor) in figures {
+                let (before, after) = words.split_once("{}").unwrap();
+                let (shown, unit, _) = now
+                    .match_indices(before)
+                    .filter_map(|(at, _)| number(&now[at + before.len()..]))
+                    .find(|(.., rest)| rest.starts_with(after))
+                    .unwrap_or_else(|| panic!("{folder}: no {words:?} in {now:?}"));
+                let then = factor * stored.pointer(name).and_then(Value::as_f64).unwrap();
+                assert!((shown - then).abs() <= unit / 2.0, "{folder}{name} was {then}: {now}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_run_of_each_kind_reports_the_numbers_that_it_did_then_with_their_signs_and_in_order() {
     for lab in releases() {
         let mut kinds = BTreeSet::new();
         for line in lab.read("answers.tsv").lines() {
             let (folder, then) = line.split_once('\t').unwrap();
-            let now = lab.run(&format!("report {folder} --json")).exits(0).json();
-            let now = now["answer"].as_str().unwrap();
-            assert!(numbers(then).is_subset(&numbers(now)), "{folder}:\n{then}\n{now}");
+            let now = answer(&lab, folder);
+            // An answer may have gained figures since.
+            let mut left = numbers(&now).into_iter();
+            let is_kept = numbers(then).into_iter().all(|then| left.any(|now| now == then));
+            assert!(is_kept, "{folder}:\n{then}\n{now}");
             let manifest = json(&lab, &format!("{folder}/run.json"));
             kinds.insert(manifest["kind"].as_str().unwrap().to_owned());
         }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::error::Result;
 use crate::measure::START;
-use crate::search::{Answer, Question, Searcher};
+use plylab_judge::{Answer, Question, Searcher};
 
 const DRAW: Eval = Eval::Centipawns(0);
 

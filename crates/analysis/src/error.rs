@@ -33,6 +33,18 @@ pub enum Error {
     Interrupted,
 }
 
+impl From<plylab_judge::Error> for Error {
+    fn from(error: plylab_judge::Error) -> Self {
+        match error {
+            plylab_judge::Error::Engine { engine, fen, fault } => {
+                Self::Engine { engine, fen, fault }
+            }
+            plylab_judge::Error::Store(error) => Self::Store(error),
+            plylab_judge::Error::Interrupted => Self::Interrupted,
+        }
+    }
+}
+
 impl Error {
     /// Whether the fault lies in what the user asked for, and not in a run that broke.
     pub fn is_bad_input(&self) -> bool {

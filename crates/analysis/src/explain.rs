@@ -1,5 +1,6 @@
 //! Why a bad move is bad, in the terms that a coach would use.
 
+pub(crate) use plylab_formats::analyse::Reason;
 use plylab_pgn::comment::Eval;
 use plylab_rules::{Bitboard, Ending, Move, Position, Role, San};
 use plylab_tactics::{exchange, threats};
@@ -21,37 +22,6 @@ pub(crate) struct Case {
     pub(crate) refutation: Option<Move>,
     /// What the opponent did play.
     pub(crate) reply: Option<Move>,
-}
-
-/// The first of these that fits is the reason.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Reason {
-    Stalemate,
-    /// Any other draw by rule.
-    Draw,
-    MissedMate,
-    AllowedMate,
-    HungPiece,
-    AllowedFork,
-    MissedCapture,
-    MissedFork,
-    Other,
-}
-
-impl Reason {
-    pub(crate) fn as_str(self) -> &'static str {
-        match self {
-            Self::Stalemate => "stalemate",
-            Self::Draw => "draw",
-            Self::MissedMate => "missed_mate",
-            Self::AllowedMate => "allowed_mate",
-            Self::HungPiece => "hung_piece",
-            Self::AllowedFork => "allowed_fork",
-            Self::MissedCapture => "missed_capture",
-            Self::MissedFork => "missed_fork",
-            Self::Other => "other",
-        }
-    }
 }
 
 impl Case {

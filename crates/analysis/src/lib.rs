@@ -1,6 +1,6 @@
 //! Judges every move of many games, says why the bad ones are bad, and finds puzzles in them.
 //!
-//! [`run`] fills a run folder. The measures themselves are plain functions, and follow Lichess:
+//! [`Settings::run`] fills a run folder. The measures themselves are plain functions, and follow Lichess:
 //!
 //! ```
 //! use plylab_analysis::{Judgment, WinPercent};
@@ -13,6 +13,7 @@
 
 mod annotate;
 mod assess;
+mod deprecated;
 mod error;
 mod explain;
 mod measure;
@@ -23,15 +24,17 @@ mod output;
 mod puzzle;
 mod review;
 mod run;
-mod search;
 mod tables;
 #[cfg(test)]
 mod tests;
 mod turning;
 
+#[expect(deprecated, reason = "they were released")]
+pub use deprecated::{Event, run};
 pub use error::Error;
 pub use measure::{Judgment, WinPercent, game_accuracy, move_accuracy};
 pub use merge::{Merge, is_finished};
+pub use plylab_formats::analyse::{Evals, Summary};
 pub use puzzle::HEADER as PUZZLE_HEADER;
-pub use run::{DEFAULT_LIMIT, Evals, Event, Settings, Summary, run};
+pub use run::{DEFAULT_LIMIT, Settings};
 pub use turning::{TurningPoint, turning_points};

@@ -3,15 +3,16 @@
 //! Their journals hold every search, so the merge is the whole analysis with none left to make.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
 
+use plylab_formats::Watch;
 use plylab_pgn::Filter;
 use plylab_players::{Context, Limit, Spec};
 use plylab_store::{MANIFEST_FILE, Manifest, Resume, SUMMARY_FILE, ShardFolder, Shards};
 use serde::Deserialize;
 
 use crate::error::{Error, Result};
-use crate::run::{Evals, Event, Settings, Summary, run_with};
+use crate::run::{Settings, run_with};
+use crate::{Evals, Summary};
 
 /// The settings in a shard's manifest.
 #[derive(Deserialize)]
@@ -60,13 +61,8 @@ impl Merge {
     }
 
     /// Writes the whole analysis to `folder`.
-    pub fn run(
-        &self,
-        folder: &Path,
-        stop: &AtomicBool,
-        report: impl FnMut(Event),
-    ) -> Result<Summary> {
-        run_with(&self.settings, self.shards.folders(), folder, stop, report)
+    pub fn join(&self, folder: &Path, watch: &Watch) -> Result<Summary> {
+        run_with(&self.settings, self.shards.folders(), folder, watch)
     }
 }
 

@@ -9,8 +9,8 @@ use crate::error::Result;
 use crate::explain::{Case, Reason};
 use crate::measure::{Judgment, WinPercent};
 use crate::review::Review;
-use crate::search::{Question, Searcher};
 use crate::tables::color_name;
+use plylab_judge::{Question, Searcher};
 
 /// How many moments the table holds.
 const MOMENTS: usize = 12;

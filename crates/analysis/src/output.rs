@@ -16,8 +16,8 @@ use crate::explain::Reason;
 use crate::moments::{Moment, MomentRow, Worst};
 use crate::puzzle::{self, Candidate};
 use crate::review::{Review, Totals, mean};
-use crate::search::Searcher;
 use crate::tables::{GameRow, MoveRow, MoveRows, SeatRow};
+use plylab_judge::Searcher;
 
 /// All that one game adds to the files, made on a worker so that the writing thread only writes.
 pub(crate) struct Entry {

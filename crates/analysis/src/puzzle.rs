@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::measure::{Judgment, WinPercent};
 use crate::opening::Phase;
 use crate::review::Review;
-use crate::search::{Answer, Question, Searcher, uci_line};
+use plylab_judge::{Answer, Question, Searcher, uci_line};
 
 /// How far above the second-best move each move of a solution is, in Win%.
 const MIN_GAP: f64 = 35.0;

@@ -1,22 +1,21 @@
 //! An analysis from its settings to its run folder.
 
-use std::cell::RefCell;
 use std::ops::ControlFlow::{Break, Continue};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
-use plylab_pgn::{Counts, Filter, Game, Problem, Reader};
+use plylab_formats::{Event, Kind, Unit, Watch};
+use plylab_pgn::{Counts, Filter, Game, Reader};
 use plylab_players::{Entrant, Limit};
 use plylab_stats::Estimate;
 use plylab_store::{Manifest, Resume, Run, SUMMARY_FILE, Shard, ShardFolder};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::assess;
 use crate::error::{Error, Result};
 use crate::output::{Entry, Output};
-use crate::search::Searcher;
+use crate::{Evals, Summary, assess};
+use plylab_judge::{Pool, Searcher};
 
 /// The search for each position, unless another is asked for.
 pub const DEFAULT_LIMIT: Limit = Limit::Nodes(150_000);
@@ -25,18 +24,6 @@ pub const DEFAULT_LIMIT: Limit = Limit::Nodes(150_000);
 const EMBEDDED_PUZZLES: usize = 20;
 /// Games are searched this many at a time for each thread, so that few threads wait at the end.
 const GAMES_PER_THREAD: usize = 2;
-
-/// Where evaluations come from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Evals {
-    /// The engine searches every position.
-    #[default]
-    Search,
-    /// The games' own comments have them. The engine searches only the worst moments and the puzzles.
-    Embedded,
-}
 
 /// What to analyse, and how.
 #[derive(Clone, Debug)]
@@ -81,6 +68,11 @@ impl Settings {
         }
     }
 
+    /// Analyses the games into `folder`, searching only what its journal does not hold yet.
+    pub fn run(&self, folder: &Path, watch: &Watch) -> Result<Summary> {
+        run_with(self, &[], folder, watch)
+    }
+
     fn limit(&self) -> Limit {
         self.engine.spec().limit().unwrap_or(self.limit)
     }
@@ -96,7 +88,7 @@ impl Settings {
     pub(crate) fn manifest(&self) -> Result<Manifest> {
         let Self { evals, filter, csv, puzzles, .. } = self;
         let settings = json!({ "evals": evals, "limit": self.limit(), "filter": filter, "csv": csv, "puzzles": puzzles });
-        let mut manifest = Manifest::new("analyse", 0, &settings)?
+        let mut manifest = Manifest::new(Kind::Analyse.name(), 0, &settings)?
             .with_engine(self.engine.spec().name(), self.engine.fingerprint());
         if self.shard.is_some() {
             manifest.shard = self.shard;
@@ -126,83 +118,17 @@ impl Settings {
     }
 }
 
-/// What happens on the way.
-#[derive(Debug)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the fields are counts")]
-pub enum Event {
-    /// A game was skipped, or read with a warning.
-    Problem(Problem),
-    /// So many games are done. The total is known if the input could be counted first.
-    Games { done: u64, total: Option<u64> },
-    /// So many mistakes have been tried as puzzles.
-    Puzzles { done: u64, total: u64 },
-}
-
-/// What `summary.json` holds. With players named, the figures from `moves` on are theirs alone.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Summary {
-    /// What became of the input.
-    #[serde(flatten)]
-    pub counts: Counts,
-    /// The games analysed.
-    pub games: u64,
-    /// Those of them that have moves but no embedded evaluations.
-    pub games_without_evals: u64,
-    /// Where the evaluations came from.
-    pub evals: Evals,
-    /// The engine's name.
-    pub engine: String,
-    /// Its search for each position.
-    pub limit: Limit,
-    /// The searches that this run made, because they were not in the journal.
-    pub searched: u64,
-    /// The puzzles found.
-    pub puzzles: u64,
-    /// The names that the report is about; none for everyone.
-    pub players: Vec<String>,
-    /// The moves judged.
-    pub moves: u64,
-    /// The mean of the games' accuracies.
-    pub accuracy: Option<f64>,
-    /// Its 95% interval, given two games or more.
-    pub accuracy_ci95: Option<[f64; 2]>,
-    /// The mean of the games' average centipawn losses.
-    pub acpl: Option<f64>,
-    /// Its 95% interval.
-    pub acpl_ci95: Option<[f64; 2]>,
-    /// The moves marked `?!`.
-    pub inaccuracies: u64,
-    /// The moves marked `?`.
-    pub mistakes: u64,
-    /// The moves marked `??`.
-    pub blunders: u64,
-}
-
-/// Analyses games into `folder`, searching only what its journal does not hold yet.
-pub fn run(
-    settings: &Settings,
-    folder: &Path,
-    stop: &AtomicBool,
-    report: impl FnMut(Event),
-) -> Result<Summary> {
-    run_with(settings, &[], folder, stop, report)
-}
-
-/// The same, with what `shards` have searched.
+/// An analysis that starts from what `shards` have searched.
 pub(crate) fn run_with(
     settings: &Settings,
     shards: &[ShardFolder],
     folder: &Path,
-    stop: &AtomicBool,
-    report: impl FnMut(Event),
+    watch: &Watch,
 ) -> Result<Summary> {
-    let report = RefCell::new(report);
-    let report = |event| report.borrow_mut()(event);
-    let total = count_games(settings, stop, &report)?;
+    let total = count_games(settings, watch)?;
     let run = settings.open(folder)?;
-    let searcher = Searcher::open(&run, &settings.engine, settings.limit(), stop)?;
+    let searcher =
+        Searcher::open(&run, Pool::new(settings.engine.clone(), settings.limit(), watch))?;
     shards.iter().try_for_each(|shard| searcher.learn_from(&shard.path))?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.threads).build()?;
     let is_embedded = settings.evals == Evals::Embedded;
@@ -212,12 +138,12 @@ pub(crate) fn run_with(
 
     let mut add = |entry| {
         output.add(entry)?;
-        report(Event::Games { done: output.tally.games, total });
+        watch.count(Unit::Games, output.tally.games, total);
         Ok(())
     };
     let counts = if is_embedded {
         let judge = |game: &Game| Entry::new(game, assess::embedded(game), &settings.filter, None);
-        read(settings, stop, judge, add, &report)?
+        read(settings, watch, judge, add)?
     } else {
         let annotator = format!("{} ({})", settings.engine.spec().name(), settings.limit());
         let judge = |game: &Game| {
@@ -239,7 +165,7 @@ pub(crate) fn run_with(
             let is_full = waiting.len() == GAMES_PER_THREAD * pool.current_num_threads();
             if is_full { search(std::mem::take(&mut waiting)) } else { Ok(()) }
         };
-        let counts = read(settings, stop, Game::clone, gather, &report)?;
+        let counts = read(settings, watch, Game::clone, gather)?;
         search(waiting)?;
         counts
     };
@@ -251,8 +177,9 @@ pub(crate) fn run_with(
         return Err(Error::NoEvals);
     }
 
-    let tally =
-        output.finish(&searcher, &pool, |done, total| report(Event::Puzzles { done, total }))?;
+    let tally = output.finish(&searcher, &pool, |done, total| {
+        watch.count(Unit::PuzzlesTried, done, Some(total))
+    })?;
     let ci95 = |estimate: Option<Estimate>, most: f64| {
         estimate.map(|estimate| estimate.ci95.map(|end| end.clamp(0.0, most)))
     };
@@ -274,6 +201,7 @@ pub(crate) fn run_with(
         inaccuracies: tally.inaccuracies,
         mistakes: tally.mistakes,
         blunders: tally.blunders,
+        _non_exhaustive: (),
     };
     run.write_summary(&summary)?;
     Ok(summary)
@@ -281,11 +209,7 @@ pub(crate) fn run_with(
 
 /// Reading takes a thousandth of the time of searching, so files are read once beforehand. That gives
 /// the progress bar its length, and finds a wrong name or a broken game before any work is done.
-fn count_games(
-    settings: &Settings,
-    stop: &AtomicBool,
-    report: &impl Fn(Event),
-) -> Result<Option<u64>> {
+fn count_games(settings: &Settings, watch: &Watch) -> Result<Option<u64>> {
     /// With nothing to analyse, this many problems are shown to say why.
     const PROBLEMS_SHOWN: usize = 20;
     let is_stream = |file: &PathBuf| {
@@ -302,9 +226,9 @@ fn count_games(
     }
     let mut problems = Vec::new();
     let keep = |problem| problems.extend((problems.len() < PROBLEMS_SHOWN).then_some(problem));
-    let counts = settings.reader(stop).read(|_| (), Continue, keep)?;
-    if counts.kept() == 0 && !stop.load(Ordering::Relaxed) {
-        problems.into_iter().for_each(|problem| report(Event::Problem(problem)));
+    let counts = settings.reader(watch.flag()).read(|_| (), Continue, keep)?;
+    if counts.kept() == 0 && !watch.is_stopped() {
+        problems.into_iter().for_each(|problem| watch.tell(Event::Problem(problem)));
         return Err(Error::NoGames(counts));
     }
     let shard = settings.shard.unwrap_or(Shard::WHOLE);
@@ -314,10 +238,9 @@ fn count_games(
 /// Reads the input until `consume` fails.
 fn read<T: Send>(
     settings: &Settings,
-    stop: &AtomicBool,
+    watch: &Watch,
     map: impl Fn(&Game) -> T + Sync,
     consume: impl FnMut(T) -> Result<()>,
-    report: &impl Fn(Event),
 ) -> Result<Counts> {
     let mut consume = settings.only_own(consume);
     let mut outcome = Ok(());
@@ -325,9 +248,10 @@ fn read<T: Send>(
         outcome = consume(value);
         if outcome.is_ok() { Continue(()) } else { Break(()) }
     };
-    let counts =
-        settings.reader(stop).read(map, on_game, |problem| report(Event::Problem(problem)))?;
-    if stop.load(Ordering::Relaxed) {
+    let counts = settings
+        .reader(watch.flag())
+        .read(map, on_game, |problem| watch.tell(Event::Problem(problem)))?;
+    if watch.is_stopped() {
         return Err(Error::Interrupted);
     }
     outcome.map(|()| counts)

@@ -12,7 +12,7 @@ use crate::explain::Reason;
 use crate::measure::Judgment;
 use crate::opening::Phase;
 use crate::review::{Review, Totals, mean};
-use crate::search::split;
+use plylab_judge::split;
 
 /// The shares of the starting time that part the moves by how much was left before them.
 const TIME_LEFT_EDGES: [f64; 3] = [0.5, 0.25, 0.1];

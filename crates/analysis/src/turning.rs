@@ -4,6 +4,7 @@ use plylab_pgn::comment::Eval;
 use plylab_rules::{Color, Game, Move, Position};
 
 use crate::assess;
+use crate::explain::Reason;
 use crate::measure::Judgment;
 use crate::review::Review;
 
@@ -23,6 +24,8 @@ pub struct TurningPoint {
     pub loss: f64,
     /// Why it was bad, in a sentence.
     pub explanation: String,
+    /// Whether that sentence names the better move, which would spoil a second try.
+    pub names_better_move: bool,
 }
 
 /// The mistakes and blunders of `color`, worst first. `search` is given the game up to each
@@ -52,7 +55,8 @@ pub fn turning_points(
         let judgment = grade.judgment().filter(|&judgment| judgment >= Judgment::Mistake)?;
         let (case, loss) = (review.case(ply)?, grade.win_percent_loss());
         let (position, played, explanation) = (case.position, case.played, case.explanation().0);
-        Some(TurningPoint { ply, position, played, judgment, loss, explanation })
+        let names_better_move = matches!(case.reason(), Reason::MissedCapture | Reason::MissedFork);
+        Some(TurningPoint { ply, position, played, judgment, loss, explanation, names_better_move })
     });
     let mut points: Vec<_> = points.collect();
     points.sort_by(|a, b| b.loss.total_cmp(&a.loss));

@@ -9,14 +9,17 @@ use serde::{Deserialize, Serialize};
 use crate::End;
 
 /// The rules in force. All are off by default.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, clap::Args)]
 #[non_exhaustive]
 pub struct Adjudication {
-    /// When to call a draw.
+    /// Call a draw when both scores stay level: after=40,moves=8,score=10.
+    #[arg(long, value_name = "RULE", help_heading = "Referee")]
     pub draw: Option<DrawRule>,
-    /// When a player resigns.
+    /// Call a win when both scores agree on it: moves=3,score=600 (add sides=1 for the loser's alone).
+    #[arg(long, value_name = "RULE", help_heading = "Referee")]
     pub resign: Option<ResignRule>,
-    /// A draw after this many moves by each player, not counting the opening.
+    /// Call a draw after this many moves by each player, not counting the opening.
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Referee")]
     pub max_moves: Option<u32>,
 }
 

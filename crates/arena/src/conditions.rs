@@ -17,28 +17,37 @@ const SOFT_NODES_OVERRUN: u64 = 20;
 const DEPTH_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// What decides the games, apart from the players. A run resumes only under the same conditions.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, clap::Args)]
 #[non_exhaustive]
 pub struct Conditions {
     /// The limit of each player that has none of its own.
+    #[command(flatten)]
     pub limit: Option<Limit>,
     /// Chooses the openings.
+    #[arg(long, value_name = "N", default_value_t = Conditions::new(None).seed, help_heading = "Openings")]
     pub seed: u64,
     /// Where the openings come from.
+    #[command(flatten)]
     #[serde(flatten)]
     pub openings: OpeningRules,
     /// What ends a game before the rules do.
+    #[command(flatten)]
     #[serde(flatten)]
     pub adjudication: Adjudication,
-    /// How many milliseconds a player may overstep its time.
+    /// Milliseconds by which a player may overstep its time [default: 0, or 200 with --movetime].
+    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u64).range(..=u64::from(u32::MAX)), help_heading = "Referee")]
     pub time_margin: Option<u64>,
-    /// How many seconds to wait for a move when there is no clock.
+    /// With no clock, the longest wait for an engine's move [default: 30 and 1 more for each 10,000 nodes; 600 with --depth].
+    #[arg(long, value_name = "SECONDS", help_heading = "Referee")]
     pub move_timeout: Option<f64>,
-    /// The PGN's `Event` tag.
+    /// The PGN's Event tag.
+    #[arg(long, value_name = "TEXT")]
     pub event: Option<String>,
-    /// The PGN's `Site` tag.
+    /// The PGN's Site tag.
+    #[arg(long, value_name = "TEXT")]
     pub site: Option<String>,
-    /// Whether each game gets newly started players.
+    /// Start the engines anew for each game.
+    #[arg(long)]
     pub restart: bool,
 }
 

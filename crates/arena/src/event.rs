@@ -1,8 +1,10 @@
 //! What a run says while it goes on.
 
-use crate::{Duel, GameRecord};
+use plylab_formats::Event as Shared;
 
-/// News from a run, delivered on the thread that started it.
+use crate::{GameRecord, Progress};
+
+/// News from a run of games, delivered on the thread that started it, which borrows each game.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Event<'a> {
@@ -23,26 +25,16 @@ pub enum Event<'a> {
     Progress(Progress),
 }
 
-/// Where a run stands.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Progress {
-    /// The games counted.
-    pub games: u64,
-    /// The games that the run is expected to take in all. For an SPRT it is an estimate.
-    pub expected_games: u64,
-    /// The same if nothing capped it: more, if an SPRT is likely to end undecided.
-    pub needed_games: u64,
-    /// The first player's results, if there are two players.
-    pub duel: Option<Duel>,
-    /// The SPRT's log-likelihood ratio.
-    pub llr: Option<f64>,
-}
-
-impl Progress {
-    /// Of a run that only counts its games.
-    pub(crate) fn of_games(games: u64, planned: u64) -> Self {
-        Self { games, expected_games: planned, needed_games: planned, duel: None, llr: None }
+impl Event<'_> {
+    /// The same as the event that runs of every kind share, which leaves out the games themselves.
+    pub fn shared(self) -> Option<Shared> {
+        match self {
+            Self::Warning(text) => Some(Shared::Warning { text: text.into() }),
+            Self::Game { .. } => None,
+            Self::ClockScale(factor) => Some(Shared::ClockScale { factor }),
+            Self::Started(progress) => Some(Shared::Started(progress)),
+            Self::Progress(progress) => Some(Shared::Games(progress)),
+        }
     }
 }
 
@@ -50,12 +42,12 @@ impl Progress {
 const MAX_WARNINGS: usize = 40;
 
 /// Passes events on, and keeps the warnings for the summary.
-pub(crate) struct Herald<'a> {
+pub(crate) struct Reporter<'a> {
     listener: &'a mut dyn FnMut(Event),
     pub(crate) warnings: Vec<String>,
 }
 
-impl<'a> Herald<'a> {
+impl<'a> Reporter<'a> {
     pub(crate) fn new(listener: &'a mut dyn FnMut(Event), earlier_warnings: Vec<String>) -> Self {
         Self { listener, warnings: earlier_warnings }
     }

@@ -1,27 +1,15 @@
 //! The players of a run: prepared, named, and shown to start.
 
-use std::{cmp::Reverse, sync::OnceLock, thread};
+use std::{cmp::Reverse, sync::OnceLock};
 
 use plylab_players::{Affinity, Capacity, Entrant, Limit, Spec};
+use plylab_rules::cpu::cores;
 use plylab_store::Manifest;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::{Conditions, Error, Host, error::require, event::Herald};
+use crate::{Conditions, Error, Host, Participant, error::require, event::Reporter};
 
 const MAX_CONCURRENCY: usize = 1 << 16;
-
-/// A player, as the summary lists it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Participant {
-    /// Its name in the PGN, which no other player of the run has.
-    pub name: String,
-    /// Its spec, as given.
-    #[serde(default)]
-    pub spec: String,
-    /// Its own limit, or else the run's.
-    pub limit: Limit,
-}
 
 /// All that a worker needs to play any game of a run.
 pub(crate) struct Field {
@@ -47,7 +35,7 @@ impl Field {
         default_names: &[&str],
         games: u64,
         (conditions, host): (&Conditions, &Host),
-        herald: &mut Herald,
+        reporter: &mut Reporter,
     ) -> Result<Self, Error> {
         require(
             (1..=MAX_CONCURRENCY).contains(&host.concurrency),
@@ -65,8 +53,8 @@ impl Field {
             ..Self::absent(participants, conditions.clone())
         };
         field.try_each_player()?;
-        field.fit_to_machine(herald);
-        field.warn_of_crowding(specs.iter().map(Spec::threads).max().unwrap_or(1), herald);
+        field.fit_to_machine(reporter);
+        field.warn_of_crowding(specs.iter().map(Spec::threads).max().unwrap_or(1), reporter);
         Ok(field)
     }
 
@@ -131,7 +119,7 @@ impl Field {
         Ok(())
     }
 
-    fn fit_to_machine(&mut self, herald: &mut Herald) {
+    fn fit_to_machine(&mut self, reporter: &mut Reporter) {
         let mut players: Vec<_> =
             self.entrants.iter().zip(self.participants.iter().map(|player| player.limit)).collect();
         players.sort_by_key(|&(entrant, limit)| {
@@ -140,7 +128,7 @@ impl Field {
         if let Some(room) = Capacity::of(players.iter().copied().take(2))
             .filter(|room| room.sets < self.concurrency)
         {
-            herald.warn(format!(
+            reporter.warn(format!(
                 "{} allows {} games at once, not {}",
                 room.bound_by, room.sets, self.concurrency
             ));
@@ -156,19 +144,15 @@ impl Field {
         self.workers = if is_in_process { self.concurrency.min(cores()) } else { self.concurrency };
     }
 
-    fn warn_of_crowding(&self, threads_a_game: usize, herald: &mut Herald) {
+    fn warn_of_crowding(&self, threads_a_game: usize, reporter: &mut Reporter) {
         let (threads, cores) = (self.concurrency.saturating_mul(threads_a_game), cores());
         if threads > cores && self.is_timed() {
-            herald.warn(format!(
+            reporter.warn(format!(
                 "{threads} threads in timed games outnumber the {cores} cores, so players get less \
                  than their time buys; lower --concurrency or Threads"
             ));
         }
     }
-}
-
-pub(crate) fn cores() -> usize {
-    thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// Names the players and settles their limits, without starting any.
@@ -204,7 +188,7 @@ pub(crate) fn participants(
         };
         let limit =
             spec.limit().or(conditions.limit).or(spec.default_limit()).ok_or_else(no_limit)?;
-        participants.push(Participant { name, spec: spec.to_string(), limit });
+        participants.push(Participant { name, spec: spec.to_string(), limit, _non_exhaustive: () });
     }
     Ok(participants)
 }

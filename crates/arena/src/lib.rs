@@ -31,19 +31,24 @@ mod play;
 mod record;
 mod speed;
 mod spsa;
+mod standing;
 mod tables;
 
 pub use adjudication::{Adjudication, DrawRule, ResignRule};
 pub use conditions::{Conditions, Host};
-pub use contest::{
-    Contest, Duel, MAX_GAMES, Merge, Part, PreparedContest, SprtState, Summary, Team,
-};
-pub use datagen::{Datagen, DatagenMerge, DatagenSummary, PreparedDatagen};
+pub use contest::{Contest, MAX_GAMES, Merge, PreparedContest, Team};
+pub use datagen::{Datagen, DatagenMerge, PreparedDatagen};
 pub use error::Error;
-pub use event::{Event, Progress};
-pub use field::Participant;
+pub use event::Event;
 pub use openings::OpeningRules;
-pub use play::Pace;
-pub use record::{End, GameRecord};
+#[doc(hidden)]
+pub use play::play_one;
+pub use plylab_formats::{
+    datagen::DatagenSummary,
+    games::{Duel, End, Pace, Part, Participant, Progress, SprtState, Summary},
+    spsa::{SpsaSummary, Tuned},
+};
+pub use record::GameRecord;
 pub use speed::REFERENCE_SPEED;
-pub use spsa::{Parameter, PreparedSpsa, Spsa, SpsaSummary, Tuned};
+pub use spsa::{Parameter, PreparedSpsa, Spsa};
+pub use standing::standing;

@@ -3,80 +3,21 @@
 use std::fmt::{self, Write};
 
 use plylab_players::{Reply, Score};
-use plylab_rules::{Color, Ending, Game, Position, UciMove, Variant};
+use plylab_rules::{Color, Game, Position, UciMove, Variant};
 use plylab_samples::{ScoredGame, WhiteScore};
 use plylab_stats::Outcome;
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
-
-/// How a game ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the names say it all")]
-pub enum End {
-    Checkmate,
-    Stalemate,
-    InsufficientMaterial,
-    FiftyMoves,
-    Repetition,
-    AdjudicatedWin,
-    AdjudicatedDraw,
-    MoveCap,
-    TimeForfeit,
-    /// With no clock, the wait for a move ran out.
-    NoAnswer,
-    Crash,
-    IllegalMove,
-}
-
-impl End {
-    /// Whether a player's failure ended the game.
-    pub fn is_forfeit(self) -> bool {
-        matches!(self, Self::TimeForfeit | Self::NoAnswer | Self::Crash | Self::IllegalMove)
-    }
-
-    /// The value of PGN's `Termination` tag.
-    pub(crate) fn termination(self) -> &'static str {
-        match self {
-            Self::AdjudicatedWin | Self::AdjudicatedDraw | Self::MoveCap => "adjudication",
-            Self::TimeForfeit | Self::NoAnswer => "time forfeit",
-            Self::Crash => "abandoned",
-            Self::IllegalMove => "rules infraction",
-            _ => "normal",
-        }
-    }
-}
-
-impl From<Ending> for End {
-    fn from(ending: Ending) -> Self {
-        match ending {
-            Ending::Checkmate => Self::Checkmate,
-            Ending::Stalemate => Self::Stalemate,
-            Ending::InsufficientMaterial => Self::InsufficientMaterial,
-            Ending::FiftyMoves => Self::FiftyMoves,
-            Ending::Repetition => Self::Repetition,
-            _ => Self::TimeForfeit,
-        }
-    }
-}
-
-/// The name that the journal, the summary and the tables use.
-impl fmt::Display for End {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+use crate::{End, Error};
 
 /// A mate in `n` moves is stored as this plus `n`, negated for the side that is mated.
 const STORED_MATE: i32 = 1_000_000;
 
 /// What a player said of one move: its score, its depth, and the microseconds it took.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Thought(Option<i32>, u32, u64);
+pub(crate) struct SearchInfo(Option<i32>, u32, u64);
 
-impl Thought {
+impl SearchInfo {
     pub(crate) fn of(reply: &Reply) -> Self {
         let stored = |score: Score| match score.mate_in() {
             Some(moves @ 1..) => Some(STORED_MATE + moves),
@@ -99,7 +40,7 @@ impl Thought {
 }
 
 /// The comment that match runners write: `+0.92/22 5.700s`, and a mate in plies as `-M8/30 0.100s`.
-impl fmt::Display for Thought {
+impl fmt::Display for SearchInfo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self(score, depth, microseconds) = *self;
         if let Some(score) = score {
@@ -143,7 +84,7 @@ pub struct GameRecord {
     pub(crate) book_moves: String,
     pub(crate) moves: String,
     /// One for each of `moves`.
-    pub(crate) thoughts: Vec<Thought>,
+    pub(crate) thoughts: Vec<SearchInfo>,
     /// White's and Black's.
     pub(crate) nodes: [u64; 2],
     /// The factor on the time limits, if they were scaled to the machine.
@@ -227,11 +168,11 @@ mod tests {
     #[test]
     fn a_thought_is_written_as_match_runners_write_it() {
         for (thought, comment) in [
-            (Thought(Some(92), 22, 5_700_999), "+0.92/22 5.700s"),
-            (Thought(Some(-5), 1, 0), "-0.05/1 0.000s"),
-            (Thought(Some(STORED_MATE + 3), 9, 1_000), "+M5/9 0.001s"),
-            (Thought(Some(-STORED_MATE - 3), 9, 1_000), "-M6/9 0.001s"),
-            (Thought(None, 0, 20_000), "0.020s"),
+            (SearchInfo(Some(92), 22, 5_700_999), "+0.92/22 5.700s"),
+            (SearchInfo(Some(-5), 1, 0), "-0.05/1 0.000s"),
+            (SearchInfo(Some(STORED_MATE + 3), 9, 1_000), "+M5/9 0.001s"),
+            (SearchInfo(Some(-STORED_MATE - 3), 9, 1_000), "-M6/9 0.001s"),
+            (SearchInfo(None, 0, 20_000), "0.020s"),
         ] {
             assert_eq!(thought.to_string(), comment);
         }

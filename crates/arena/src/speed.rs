@@ -12,13 +12,13 @@ pub const REFERENCE_SPEED: u64 = 2_000_000;
 const BENCH_DEPTH: u32 = 10;
 /// The best of a few, since whatever else the machine does only ever slows one down.
 const TRIES: usize = 2;
-/// A measurement further from the reference than this factor is a mishap.
+/// A measurement further from the reference than this factor is taken to be an error.
 const MAX_SCALE: f64 = 20.0;
 
 /// The factor on a time limit that gives this machine the nodes of one at `reference` speed.
 /// Cores slow each other down, so as many search at once as there will be `games`.
 pub(crate) fn clock_scale(reference: u64, games: usize) -> f64 {
-    let threads = games.min(crate::field::cores());
+    let threads = games.min(plylab_rules::cpu::cores());
     let speed = |bench: Bench| bench.nodes as f64 / bench.elapsed.as_secs_f64();
     let measure = || (0..TRIES).map(|_| speed(bench(BENCH_DEPTH))).fold(0.0, f64::max);
     let total: f64 = thread::scope(|scope| {

@@ -83,7 +83,7 @@ impl GameFiles<'_> {
         Ok(table.finish()?)
     }
 
-    /// The journal has the games as they ended, and the files have them as they started.
+    /// The journal lists games in the order that they ended, and the files in the order that they started.
     fn next_batch(
         &self,
         records: &mut Records<GameRecord>,

@@ -86,10 +86,14 @@ fn compare_losses(files: [&Path; 2], held_out: &Path) -> Result {
     let networks = [Network::load(files[0])?, Network::load(files[1])?];
     let expected = |centipawns: f64| 1.0 / (1.0 + (-centipawns / 400.0).exp());
     let (mut games, mut dropped) = (Vec::new(), plylab_samples::Dropped::default());
-    Inputs::new([held_out]).read(&Watch::IDLE, |entry| {
+    Inputs::new([held_out]).read(&Watch::default(), |entry| {
         let (mut losses, mut positions) = ([0.0; 2], 0.0);
         entry.each(|sample| {
-            if let Some(score) = sample.score.centipawns().filter(|_| !dropped.drops(sample, &[])) {
+            if let Some(score) = sample
+                .score
+                .centipawns()
+                .filter(|_| !plylab_samples::drops(sample, &[], &mut dropped))
+            {
                 let target =
                     LAMBDA * expected(score.into()) + (1.0 - LAMBDA) * sample.result.score();
                 for (loss, network) in losses.iter_mut().zip(&networks) {

@@ -1,69 +1,53 @@
-//! A judge or an engine, started once for each thread and asked about many positions.
+//! A judge or an engine that is asked about many positions at once.
 
 use std::time::Duration;
 
-use plylab_players::{Context, Entrant, FaultKind, Limit, Player, Reply, Request, Spec};
-use plylab_rules::{Game, Variant};
+use plylab_judge::Pool;
+use plylab_players::{Context, Limit, Reply, Request, Spec};
+use plylab_rules::Game;
 use rayon::prelude::*;
 
-use crate::{Error, error::Result, work::Work};
+use crate::{error::Result, work::Work};
 
 const PATIENCE: Duration = Duration::from_secs(600);
 
-pub(crate) struct Crew {
-    entrant: Entrant,
-    limit: Limit,
-    players: Vec<Option<Box<dyn Player>>>,
+pub(crate) struct Crew<'a> {
+    pub(crate) pool: Pool<'a>,
 }
 
-impl Crew {
+impl<'a> Crew<'a> {
     /// `limit` applies if the spec has none.
-    pub(crate) fn new(spec: &Spec, limit: Limit, context: &Context) -> Result<Self> {
+    pub(crate) fn new(
+        spec: &Spec,
+        limit: Limit,
+        context: &Context,
+        work: &Work<'a>,
+    ) -> Result<Self> {
         let limit = spec.limit().or(spec.default_limit()).unwrap_or(limit);
-        let players = (0..rayon::current_num_threads()).map(|_| None).collect();
-        Ok(Self { entrant: spec.prepare(context)?, limit, players })
+        Ok(Self { pool: Pool::new(spec.prepare(context)?, limit, &work.watch) })
     }
 
     pub(crate) fn name(&self) -> &str {
-        self.entrant.spec().name()
+        self.pool.engine().spec().name()
     }
 
     /// As in `stockfish, depth=7`.
     pub(crate) fn label(&self) -> String {
-        format!("{}, {}", self.name(), self.limit)
+        format!("{}, {}", self.name(), self.pool.limit())
     }
 
-    /// Stands for all that decides its answers.
+    /// A hash of all that decides its answers.
     pub(crate) fn fingerprint(&self) -> String {
-        format!("{} {}", self.entrant.fingerprint(), self.limit)
+        format!("{} {}", self.pool.engine().fingerprint(), self.pool.limit())
     }
 
-    /// The reply in each game, which comes with its seed. Each is a new game to the player, so
-    /// that no answer depends on what it was asked before.
-    pub(crate) fn ask(&mut self, games: &[(Game, u64)], work: &Work) -> Result<Vec<Reply>> {
-        let (entrant, limit) = (&self.entrant, self.limit);
-        let share = games.len().div_ceil(self.players.len()).max(1);
-        let ask = |slot: &mut Option<Box<dyn Player>>, (game, seed): &(Game, u64)| {
-            work.go_on()?;
-            let mut request = Request::new(game, limit);
+    /// The reply in each game, which comes with its seed.
+    pub(crate) fn ask(&self, games: &[(Game, u64)]) -> Result<Vec<Reply>> {
+        let ask = |(game, seed): &(Game, u64)| {
+            let mut request = Request::new(game, self.pool.limit());
             (request.patience, request.seed) = (Some(PATIENCE), Some(*seed));
-            let reply = slot.take().map_or_else(|| entrant.start(limit), Ok).and_then(|player| {
-                let player = slot.insert(player);
-                player.new_game(Variant::Standard)?;
-                player.think(&request)
-            });
-            reply.map_err(|fault| match fault.kind {
-                FaultKind::Interrupted => Error::Interrupted,
-                // The signal that stops the run may have ended the process too.
-                _ if work.go_on().is_err() => Error::Interrupted,
-                _ => Error::Fault {
-                    player: entrant.spec().name().into(),
-                    cause: format!("{fault}, in {}", game.position()),
-                },
-            })
+            Ok(self.pool.think(&request)?)
         };
-        let shares = self.players.par_iter_mut().zip(games.par_chunks(share));
-        let replies = shares.map(|(slot, games)| games.iter().map(|it| ask(slot, it)).collect());
-        Ok(replies.collect::<Result<Vec<Vec<_>>>>()?.concat())
+        games.par_iter().map(ask).collect()
     }
 }

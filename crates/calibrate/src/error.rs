@@ -40,6 +40,18 @@ pub enum Error {
     Interrupted,
 }
 
+impl From<plylab_judge::Error> for Error {
+    fn from(error: plylab_judge::Error) -> Self {
+        match error {
+            plylab_judge::Error::Engine { engine, fen, fault } => {
+                Self::Fault { player: engine, cause: format!("{fault}, in {fen}") }
+            }
+            plylab_judge::Error::Store(error) => Self::Store(error),
+            plylab_judge::Error::Interrupted => Self::Interrupted,
+        }
+    }
+}
+
 impl Error {
     /// Whether the fault lies in the arguments or the input, and not in the run.
     pub fn is_bad_input(&self) -> bool {

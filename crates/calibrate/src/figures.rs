@@ -5,10 +5,9 @@ use std::{fs::File, io::Read, path::Path};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Settings,
+    Error, Settings, Style,
     error::{Result, require},
     people::People,
-    style::Style,
 };
 
 const VERSION: u32 = 1;
@@ -32,7 +31,7 @@ struct Band {
 
 impl Figures {
     pub(crate) fn of(people: &People, settings: &Settings) -> Self {
-        let band = |level| Band { level, style: Style::of_people(people, level) };
+        let band = |level| Band { level, style: crate::style::of_people(people, level) };
         Self {
             version: VERSION,
             pool: people.pool_name.clone(),

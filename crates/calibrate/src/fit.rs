@@ -17,7 +17,7 @@ use crate::{
     work::Work,
 };
 
-/// The moves that are looked at together and then shown to every learner.
+/// The moves in a batch. Their features are computed once, for the models of all folds.
 const BLOCK: usize = 8_192;
 const BATCH: usize = 256;
 /// A batch is cut into this many parts whatever the threads, so that sums keep their order.
@@ -28,10 +28,10 @@ const SQUARE_DECAY: f32 = 0.995;
 /// Also damps the steps of weights that are seldom seen.
 const EPSILON: f32 = 1e-5;
 const WEIGHT_DECAY: f32 = 0.05;
-/// The share of a fit over which the rate rises. After it, the rate falls evenly to zero.
+/// The warm-up, as a share of all steps. After it, the learning rate falls linearly to zero.
 const WARM_UP: f32 = 0.03;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize)]
 struct Schedule {
     passes: usize,
     rate: f32,
@@ -163,7 +163,7 @@ struct Learner {
     /// Running means of each weight's gradient, and of its square.
     means: Vec<f32>,
     squares: Vec<f32>,
-    /// How much of the zeros that they started from is left in each.
+    /// `beta1^t` and `beta2^t`, for Adam's bias correction.
     unfilled: [f32; 2],
 }
 

@@ -5,10 +5,11 @@ use plylab_tactics::{exchange, threats};
 use rayon::prelude::*;
 
 use crate::{
+    Check, Test, Unit,
     clusters::{Clusters, mean},
     judge::Pair,
     people::Moment,
-    verdict::{Check, Test, Topic, Unit},
+    verdict::Topic,
 };
 
 const FIRST_CHOICE: [f64; 2] = [0.41, 1.0];

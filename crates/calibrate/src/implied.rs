@@ -3,9 +3,9 @@
 
 use plylab_engine::levels::RATINGS;
 use plylab_stats::Estimate;
-use serde::Serialize;
 
 use crate::{
+    Implied,
     clusters::{Clusters, mean},
     people::{Moment, is_in_band},
 };
@@ -16,26 +16,6 @@ pub(crate) struct Excess {
     pub(crate) player: u64,
     pub(crate) rating: f64,
     pub(crate) loss: f64,
-}
-
-/// A player's place on the human scale.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Implied {
-    /// The level or the engine.
-    pub name: String,
-    /// Where its excess loss crosses zero, held within 0 to 3200.
-    pub rating: Option<Estimate>,
-    /// Whether that lies outside the ratings of the people it was compared with.
-    pub is_extrapolated: bool,
-    /// How much its excess loss rises for each 100 points of the people's rating.
-    pub slope: Option<Estimate>,
-    /// The moves compared.
-    pub moves: usize,
-    /// The people who played them.
-    pub players: usize,
-    /// The middle of each band of ratings, and the mean excess loss there.
-    pub bands: Vec<(u32, Estimate)>,
 }
 
 /// The sums of a least-squares line: of 1, x, x², y and xy.
@@ -78,31 +58,29 @@ impl Excess {
     }
 }
 
-impl Implied {
-    pub(crate) fn new(
-        name: String,
-        excesses: &[Excess],
-        levels: impl Iterator<Item = u32>,
-    ) -> Self {
-        let sums: Clusters<5> = excesses.iter().map(|it| (it.player, it.terms())).collect();
-        let band = |level| {
-            let within = excesses.iter().filter(|it| is_in_band(it.rating, level));
-            Some((level, mean(within.map(|it| (it.player, it.loss)))?))
-        };
-        let rating = sums.estimate(crossing);
-        let is_outside = |Estimate { value, .. }| {
-            excesses.iter().all(|it| it.rating < value)
-                || excesses.iter().all(|it| it.rating > value)
-        };
-        Self {
-            name,
-            rating,
-            is_extrapolated: rating.is_some_and(is_outside),
-            slope: sums.estimate(|sums| 100.0 * line(sums)[1]),
-            moves: excesses.len(),
-            players: sums.players(),
-            bands: levels.filter_map(band).collect(),
-        }
+pub(crate) fn rating(
+    name: String,
+    excesses: &[Excess],
+    levels: impl Iterator<Item = u32>,
+) -> Implied {
+    let sums: Clusters<5> = excesses.iter().map(|it| (it.player, it.terms())).collect();
+    let band = |level| {
+        let within = excesses.iter().filter(|it| is_in_band(it.rating, level));
+        Some((level, mean(within.map(|it| (it.player, it.loss)))?))
+    };
+    let rating = sums.estimate(crossing);
+    let is_outside = |Estimate { value, .. }| {
+        excesses.iter().all(|it| it.rating < value) || excesses.iter().all(|it| it.rating > value)
+    };
+    Implied {
+        name,
+        rating,
+        is_extrapolated: rating.is_some_and(is_outside),
+        slope: sums.estimate(|sums| 100.0 * line(sums)[1]),
+        moves: excesses.len(),
+        players: sums.players(),
+        bands: levels.filter_map(band).collect(),
+        _non_exhaustive: (),
     }
 }
 
@@ -135,7 +113,7 @@ mod tests {
             let mut loss = || slope * (rating - 640.0) + habit + 4.0 * rng.normal();
             excesses.extend((0..30).map(|_| Excess { player, rating, loss: loss() }));
         }
-        Implied::new(String::new(), &excesses, [].into_iter()).rating.unwrap()
+        rating(String::new(), &excesses, [].into_iter()).rating.unwrap()
     }
 
     #[test]

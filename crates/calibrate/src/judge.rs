@@ -7,26 +7,23 @@ use std::{
     path::PathBuf,
 };
 
-use plylab_players::Score;
+use plylab_judge::WinPercent;
 use plylab_rules::{Game, Move, Position, Variant};
 use plylab_stats::Rng;
 
 use crate::{
-    Error,
     crew::Crew,
     error::Result,
     work::{Work, cache_error},
 };
 
-/// Lichess's curve from centipawns to Win%.
-const WIN_SLOPE: f64 = 0.003_682_08;
 /// The positions judged between two writes to the cache.
 const ROUND: usize = 512;
 /// A position's key, and the Win% of its side to move.
 const RECORD_BYTES: usize = 8 + 4;
 
-pub(crate) struct Judge {
-    crew: Crew,
+pub(crate) struct Judge<'a> {
+    crew: Crew<'a>,
     scores: HashMap<u64, f32>,
     cache: File,
     path: PathBuf,
@@ -40,8 +37,8 @@ pub(crate) struct Pair {
     pub(crate) other: Move,
 }
 
-impl Judge {
-    pub(crate) fn new(crew: Crew, work: &Work) -> Result<Self> {
+impl<'a> Judge<'a> {
+    pub(crate) fn new(crew: Crew<'a>, work: &Work) -> Result<Self> {
         let path = work.cached("scores", crew.fingerprint())?;
         let open = || {
             let mut cache = OpenOptions::new().read(true).append(true).create(true).open(&path)?;
@@ -96,14 +93,11 @@ impl Judge {
         for (round, positions) in new.chunks(ROUND).enumerate() {
             work.progress(&step, round * ROUND, new.len())?;
             let game = |&position| (Game::new(position, Variant::Standard), 0);
-            let replies = self.crew.ask(&positions.iter().map(game).collect::<Vec<_>>(), work)?;
+            let games: Vec<_> = positions.iter().map(game).collect();
             let mut bytes = Vec::new();
-            for (position, reply) in positions.iter().zip(replies) {
-                let score = reply.score.ok_or_else(|| Error::Fault {
-                    player: self.crew.name().into(),
-                    cause: format!("gave no score in {position}, so it cannot be a judge"),
-                })?;
-                let score = win_percent(score) as f32;
+            for ((game, _), reply) in games.iter().zip(self.crew.ask(&games)?) {
+                let score = reply.score.ok_or_else(|| self.crew.pool.no_score(game))?;
+                let (position, score) = (game.position(), WinPercent::of(score.into()).0 as f32);
                 bytes.extend(key(position).to_le_bytes().into_iter().chain(score.to_le_bytes()));
                 self.scores.insert(key(position), score);
             }
@@ -123,11 +117,4 @@ fn key(position: &Position) -> u64 {
 fn by_rule(position: &Position) -> Option<f64> {
     let outcome = Game::new(*position, Variant::Standard).outcome()?;
     Some(if outcome.winner.is_some() { 0.0 } else { 50.0 })
-}
-
-fn win_percent(score: Score) -> f64 {
-    match score.centipawns() {
-        Some(centipawns) => 100.0 / (1.0 + libm::exp(-WIN_SLOPE * f64::from(centipawns))),
-        None => 100.0 * f64::from(score > Score::DRAW),
-    }
 }

@@ -3,68 +3,33 @@
 use std::sync::Arc;
 
 use plylab_engine::{
-    Engine, Limits,
-    levels::{Levels, RATINGS, Rung},
+    Engine,
+    levels::{FULL_STRENGTH_NODES, Levels, RATINGS, Rung},
 };
+use plylab_players::{Limit, Player};
 use plylab_rules::{Color, Game};
 use plylab_stats::{Estimate, Model, Outcome, Pentanomial, Rng, SequentialTest, Sprt, Verdict};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Settings,
-    error::Result,
-    settings::STEP,
-    verdict::{Check, Status, Test, Topic, Unit},
-    work::Work,
+    Check, Error, Placing, Settings, Status, Step, Test, Unit, error::Result, settings::STEP,
+    verdict::Topic, work::Work,
 };
 
 /// Each rung's share of searched moves, and its nodes.
 const RUNGS: [(f64, u64); 7] =
     [(0.25, 300), (0.5, 300), (0.75, 300), (1.0, 300), (1.0, 800), (1.0, 2_000), (1.0, 5_000)];
-/// Searched games are slow, so they get this part of `--games`.
+/// Games with a search are slow, so they get only this fraction of `--games`.
 const RUNG_EFFORT: u64 = 8;
 const STEP_EFFORT: u64 = 20;
 const PAIRS_A_ROUND: u64 = 4;
-/// A search always plays alike, so the top measured level opens for it.
+/// A search always plays the same moves, so the top measured level plays the openings, to vary them.
 const OPENING_PLIES: usize = 6;
 /// The test asks only whether a level is the stronger. It may go either way for a gap between its
 /// bounds, so the upper one lies far below any step.
 const SPRT_ELO: [f64; 2] = [0.0, 30.0];
 const SPRT_ERROR: f64 = 0.05;
 const GAP: [f64; 2] = [100.0, 330.0];
-
-/// A match between two levels.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Step {
-    /// The lower and the higher level.
-    pub levels: [u32; 2],
-    /// The games played.
-    pub games: u64,
-    /// The higher level's lead over all of them, in Elo.
-    pub gap: Estimate,
-    /// Of the SPRT of 0 against 30 Elo.
-    pub verdict: Verdict,
-    /// The games after which the SPRT ended.
-    pub sprt_games: u64,
-}
-
-/// A rung, and the match that placed it.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Placing {
-    /// The level that it was given.
-    pub rating: u32,
-    /// The share of its moves that are searched.
-    pub share: f64,
-    /// The nodes of each search.
-    pub nodes: u64,
-    /// The games against the rung before.
-    pub games: u64,
-    /// Its lead in them, in Elo.
-    pub gap: Estimate,
-}
 
 pub(crate) struct Ladder<'a> {
     pub(crate) settings: &'a Settings,
@@ -89,7 +54,14 @@ impl Ladder<'_> {
             // A rung that came out no higher than the last is left out, and the chain goes on.
             if (below + 1..*RATINGS.end()).contains(&placed) {
                 levels.rungs.push(Rung::new(placed, share, nodes));
-                placings.push(Placing { rating: placed, share, nodes, games, gap });
+                placings.push(Placing {
+                    rating: placed,
+                    share,
+                    nodes,
+                    games,
+                    gap,
+                    _non_exhaustive: (),
+                });
             }
         }
         Ok(placings)
@@ -151,6 +123,7 @@ impl Ladder<'_> {
                 gap: Estimate { value: estimate.elo, ci95: estimate.elo_ci95 },
                 verdict: test.verdict(),
                 sprt_games: test.counts().games(),
+                _non_exhaustive: (),
             })
         })
     }
@@ -167,26 +140,25 @@ fn play_pair(levels: &Arc<Levels>, ratings: [u32; 2], mut rng: Rng) -> Result<[O
     }
     let mut outcomes = [Outcome::Draw; 2];
     for (outcome, higher) in outcomes.iter_mut().zip(Color::ALL) {
-        let mut engines =
-            [engine(levels, ratings[0], &mut rng)?, engine(levels, ratings[1], &mut rng)?];
-        let mut game = opening.clone();
-        while game.outcome().is_none() {
-            let engine = &mut engines[usize::from(game.position().turn() == higher)];
-            let Some(line) = engine.search(&game, &Limits::default()).lines.pop() else { break };
-            game.play(line.moves[0]);
-        }
-        if let Some(winner) = game.outcome().and_then(|outcome| outcome.winner) {
-            *outcome = if winner == higher { Outcome::Win } else { Outcome::Loss };
-        }
+        let seat = |rating, seed| {
+            Ok::<_, Error>((Box::new(engine(levels, rating)?) as Box<dyn Player>, seed))
+        };
+        let (weak, strong) = (seat(ratings[0], rng.next_u64())?, seat(ratings[1], rng.next_u64())?);
+        let seats = if higher == Color::White { [strong, weak] } else { [weak, strong] };
+        let white = plylab_arena::play_one(&opening, seats, Limit::Nodes(FULL_STRENGTH_NODES))
+            .map_err(|cause| Error::Fault {
+                player: "a level".into(),
+                cause: format!("failed: {cause}"),
+            })?;
+        *outcome = higher.pick(white, white.reversed());
     }
     Ok(outcomes)
 }
 
 /// The level as a user gets it.
-fn engine(levels: &Arc<Levels>, rating: u32, rng: &mut Rng) -> Result<Engine> {
+fn engine(levels: &Arc<Levels>, rating: u32) -> Result<Engine> {
     let mut engine = Engine::default();
     engine.set_levels(levels.clone());
-    engine.seed_game(rng.next_u64());
     for (name, value) in [("UCI_LimitStrength", "true"), ("UCI_Elo", &rating.to_string())] {
         engine.set_option(name, value).map_err(|cause| Error::Input(cause.to_string()))?;
     }

@@ -1,13 +1,13 @@
 //! Fits the levels to people's games, and measures them, or any other engine, on the human scale.
 //!
 //! ```no_run
-//! use std::{path::Path, sync::atomic::AtomicBool};
-//! use plylab_calibrate::{Settings, calibrate};
+//! use plylab_calibrate::Settings;
+//! use plylab_formats::Watch;
+//! use plylab_players::Context;
 //!
 //! let mut settings = Settings::default();
 //! settings.human.push("chesscom.pgn.zst".into());
-//! let stop = AtomicBool::new(false);
-//! let summary = calibrate(&settings, Path::new("runs/levels"), &Default::default(), &stop, &|_| {})?;
+//! let summary = settings.run("runs/levels".as_ref(), &Context::default(), &Watch::default())?;
 //! for test in &summary.tests {
 //!     println!("{}: {}", test.title, test.status);
 //! }
@@ -22,6 +22,7 @@
 mod clusters;
 mod control;
 mod crew;
+mod deprecated;
 mod error;
 mod figures;
 mod fingerprint;
@@ -36,20 +37,15 @@ mod results;
 mod run;
 mod settings;
 mod style;
-mod summary;
 mod trial;
 mod verdict;
 mod work;
 
-pub use control::Control;
+#[expect(deprecated, reason = "they were released")]
+pub use deprecated::{Event, Listener, calibrate};
 pub use error::Error;
-pub use implied::Implied;
-pub use ladder::{Placing, Step};
-pub use people::Source;
-pub use results::Performance;
-pub use run::calibrate;
+pub use plylab_formats::calibrate::{
+    Check, Control, Data, Implied, Performance, Placing, Sides, Source, Status, Step, Style,
+    Summary, Test, Unit,
+};
 pub use settings::Settings;
-pub use style::Style;
-pub use summary::{Data, Summary};
-pub use verdict::{Check, Sides, Status, Test, Unit};
-pub use work::{Event, Listener};

@@ -9,10 +9,9 @@ use std::{
 use plylab_pgn::{Reader, TimeClass};
 use plylab_rules::{Color, Game, Move, Position, Variant};
 use plylab_stats::Rng;
-use serde::Serialize;
 
 use crate::{
-    Settings,
+    Settings, Source,
     error::{Result, require},
     record::{Record, replay},
     settings::STEP,
@@ -53,20 +52,6 @@ pub(crate) struct Moment<'a> {
     pub(crate) ply: usize,
 }
 
-/// A file of games, and what was taken from it.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Source {
-    /// Its name, without the folder.
-    pub file: String,
-    /// The games read.
-    pub games: u64,
-    /// The games that are in the pool.
-    pub pool_games: u64,
-    /// The games that can serve neither the pool nor the shape, by the reason.
-    pub left_out: BTreeMap<&'static str, u64>,
-}
-
 pub(crate) struct People {
     pub(crate) pool_name: String,
     pub(crate) pool: Vec<HumanGame>,
@@ -77,7 +62,7 @@ pub(crate) struct People {
     folds: usize,
 }
 
-/// Stands for a player. One with no name is another person in each game.
+/// A hash of the player's name. A player with no name counts as a new person in each game.
 pub(crate) fn name_hash(game: &plylab_pgn::Game, color: Color) -> u64 {
     match game.player(color) {
         "?" => Rng::mix(game.id() ^ color.index() as u64),
@@ -159,7 +144,7 @@ impl<'a> Seat<'a> {
     }
 }
 
-/// Whether `rating` is one of those that `level` stands for.
+/// Whether `rating` lies in the band of ratings around `level`.
 pub(crate) fn is_in_band(rating: f64, level: u32) -> bool {
     (f64::from(level - STEP / 2)..f64::from(level + STEP / 2)).contains(&rating)
 }
@@ -224,7 +209,13 @@ impl People {
         work: &Work,
     ) -> Result<()> {
         let file = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let mut source = Source { file, games: 0, pool_games: 0, left_out: BTreeMap::new() };
+        let mut source = Source {
+            file,
+            games: 0,
+            pool_games: 0,
+            left_out: BTreeMap::new(),
+            _non_exhaustive: (),
+        };
         work.progress(&format!("reading {}", source.file), 0, 1)?;
         let keep = |game: std::result::Result<HumanGame, _>| {
             source.games += 1;
@@ -239,7 +230,7 @@ impl People {
             }
             ControlFlow::Continue(())
         };
-        let reader = Reader::new([path]).stop(work.stop);
+        let reader = Reader::new([path]).stop(work.watch.flag());
         reader.read(HumanGame::read, keep, |problem| work.warn(problem.to_string()))?;
         self.sources.push(source);
         work.go_on()

@@ -9,9 +9,9 @@ use std::{
 use plylab_pgn::{Reader, TimeClass};
 use plylab_rules::{Color, Position, Variant};
 use plylab_stats::{Estimate, Z95, elo};
-use serde::Serialize;
 
 use crate::{
+    Performance,
     clusters::Clusters,
     error::{Result, require},
     people::{name_hash, site},
@@ -23,31 +23,6 @@ const TARGET_MARGIN: f64 = 50.0;
 /// How far beyond its opponents a rating is looked for.
 const REACH: f64 = 1_200.0;
 const BISECTIONS: u32 = 50;
-
-/// A bot's rating by its results.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Performance {
-    /// Its name in the games.
-    pub bot: String,
-    /// The games that count.
-    pub games: u64,
-    /// The people whom it met in them.
-    pub opponents: usize,
-    /// Their mean rating.
-    pub mean_opponent: f64,
-    /// Its mean score.
-    pub score: f64,
-    /// Its rating on the opponents' scale. If it won or lost every game, one end is only a limit.
-    pub rating: Estimate,
-    /// Whether it did.
-    pub is_one_sided: bool,
-    /// How many more games would bring the interval to ±50: like these, or against equals if it
-    /// won or lost all of these.
-    pub games_needed: u64,
-    /// Its other games, by the reason why they do not count.
-    pub left_out: BTreeMap<&'static str, u64>,
-}
 
 struct Met {
     opponent: u64,
@@ -96,7 +71,7 @@ pub(crate) fn rate(
         ControlFlow::Continue(())
     };
     Reader::new(files)
-        .stop(work.stop)
+        .stop(work.watch.flag())
         .read(read, keep, |problem| work.warn(problem.to_string()))?;
     work.go_on()?;
     let reasons: String =
@@ -153,6 +128,7 @@ fn performance(games: &[Met]) -> Performance {
         is_one_sided,
         games_needed: (needed - if is_one_sided { 0.0 } else { count }).ceil() as u64,
         left_out: BTreeMap::new(),
+        _non_exhaustive: (),
     }
 }
 

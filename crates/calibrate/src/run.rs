@@ -1,32 +1,28 @@
 //! A calibration from start to end.
 
-use std::{
-    collections::HashSet,
-    path::Path,
-    sync::{Arc, atomic::AtomicBool},
-    time::Duration,
-};
+use std::{collections::HashSet, path::Path, sync::Arc, time::Duration};
 
 use plylab_engine::levels::Levels;
+use plylab_formats::{Kind, Watch};
 use plylab_players::{Context, Limit, Spec};
 use plylab_rules::{Game, Move};
 use plylab_store::{Manifest, Resume, Run, write_file};
 
 use crate::{
-    Control, Data, Error, Implied, Listener, Settings, Style, Summary,
+    Check, Data, Error, Settings, Style, Summary, Unit, control,
     crew::Crew,
     error::Result,
     figures::Figures,
     fingerprint,
     fit::{Models, fit},
     habits::{self, Seen},
-    implied::shift,
+    implied::{self, shift},
     judge::Judge,
     ladder::{self, Ladder},
     people::{self, Moment, People},
-    results,
+    results, style,
     trial::{Contest, Trial},
-    verdict::{Check, Topic, Unit},
+    verdict::Topic,
     work::Work,
 };
 
@@ -40,23 +36,28 @@ const RATING_TOLERANCE: f64 = 75.0;
 const JUDGE_TOLERANCE: f64 = 50.0;
 
 /// The outside programs.
-struct Staff {
-    judge: Crew,
-    second: Option<Crew>,
-    engines: Vec<Crew>,
+struct Engines<'a> {
+    judge: Crew<'a>,
+    second_judge: Option<Crew<'a>>,
+    bots: Vec<Crew<'a>>,
 }
 
-/// Does what `settings` ask for in the run folder `folder`, on rayon's current pool.
-pub fn calibrate(
+impl Settings {
+    /// Does what they ask for in the run folder `folder`, on rayon's current pool.
+    pub fn run(&self, folder: &Path, context: &Context, watch: &Watch) -> Result<Summary> {
+        calibrate(self, folder, context, watch)
+    }
+}
+
+fn calibrate(
     settings: &Settings,
     folder: &Path,
     context: &Context,
-    stop: &AtomicBool,
-    listener: Listener,
+    watch: &Watch,
 ) -> Result<Summary> {
     settings.check()?;
     let cache = settings.cache.clone().unwrap_or_else(|| folder.join("cache"));
-    let work = &Work::new(cache, stop, listener);
+    let work = &Work::new(cache, watch);
     let remedy = if settings.human.is_empty() { "--human" } else { "--fit" };
     for flag in settings.unused() {
         work.warn(format!("{flag} is not used without {remedy}"));
@@ -69,10 +70,10 @@ pub fn calibrate(
     }
 
     let run = if !settings.human.is_empty() {
-        let staff = Staff::hire(settings, context)?;
+        let engines = Engines::prepare(settings, context, work)?;
         let people = People::read(settings, work)?;
-        let run = open(settings, folder, Some(&staff))?;
-        with_people(&Trial::new(&people, settings, work), staff, &run, &mut summary)?;
+        let run = open(settings, folder, Some(&engines))?;
+        with_people(&Trial::new(&people, settings, work), engines, &run, &mut summary)?;
         run
     } else if settings.bot.is_some() {
         open(settings, folder, None)?
@@ -93,27 +94,27 @@ pub fn calibrate(
     Ok(summary)
 }
 
-impl Staff {
-    fn hire(settings: &Settings, context: &Context) -> Result<Self> {
+impl<'a> Engines<'a> {
+    fn prepare(settings: &Settings, context: &Context, work: &Work<'a>) -> Result<Self> {
         let default: Spec = DEFAULT_JUDGE.parse().map_err(|it| Error::Input(format!("{it}")))?;
         let second = settings.second_judge.as_ref().filter(|_| settings.fits());
-        let judge = |spec| Crew::new(spec, JUDGE_LIMIT, context);
-        let engine = |spec| Crew::new(spec, ENGINE_LIMIT, context);
+        let judge = |spec| Crew::new(spec, JUDGE_LIMIT, context, work);
+        let engine = |spec| Crew::new(spec, ENGINE_LIMIT, context, work);
         Ok(Self {
             judge: judge(settings.judge.as_ref().unwrap_or(&default))?,
-            second: second.map(judge).transpose()?,
-            engines: settings.engines.iter().map(engine).collect::<Result<_>>()?,
+            second_judge: second.map(judge).transpose()?,
+            bots: settings.engines.iter().map(engine).collect::<Result<_>>()?,
         })
     }
 
-    fn judges(&self) -> impl Iterator<Item = &Crew> {
-        [&self.judge].into_iter().chain(&self.second)
+    fn judges(&self) -> impl Iterator<Item = &Crew<'a>> {
+        [&self.judge].into_iter().chain(&self.second_judge)
     }
 }
 
-fn open(settings: &Settings, folder: &Path, staff: Option<&Staff>) -> Result<Run> {
-    let mut manifest = Manifest::new("calibrate", settings.seed, settings)?;
-    for engine in staff.into_iter().flat_map(|staff| staff.judges().chain(&staff.engines)) {
+fn open(settings: &Settings, folder: &Path, engines: Option<&Engines>) -> Result<Run> {
+    let mut manifest = Manifest::new(Kind::Calibrate.name(), settings.seed, settings)?;
+    for engine in engines.into_iter().flat_map(|engines| engines.judges().chain(&engines.bots)) {
         manifest = manifest.with_engine(engine.name(), engine.fingerprint());
     }
     let games = settings.human.iter().chain(&settings.shape).chain(&settings.results);
@@ -154,15 +155,15 @@ fn play(
     let Ladder { settings, work } = ladder;
     let pick = |game: &Game, seed| levels.pick(game, settings.focus, seed);
     let key = (levels.to_toml(), settings.focus);
-    let own = Style::of_player(key, pick, settings.games, settings, work)?;
+    let own = style::of_player(key, pick, settings.games, settings, work)?;
     summary.fingerprint = Some(fingerprint::of_moves(levels));
     summary.ladder = ladder.climb(levels)?;
-    summary.tests.extend([own.compare(people), ladder::test(&summary.ladder, levels)]);
+    summary.tests.extend([style::compare(&own, people), ladder::test(&summary.ladder, levels)]);
     summary.games = Some([people.clone(), own]);
     Ok(())
 }
 
-fn with_people(trial: &Trial, staff: Staff, run: &Run, summary: &mut Summary) -> Result<()> {
+fn with_people(trial: &Trial, engines: Engines, run: &Run, summary: &mut Summary) -> Result<()> {
     let Trial { people, settings, work, .. } = *trial;
     let moments = people.moments();
     let mut data = Data {
@@ -173,11 +174,11 @@ fn with_people(trial: &Trial, staff: Staff, run: &Run, summary: &mut Summary) ->
         player_games: settings.player_games,
         folds: settings.folds,
         focus_moves: people.band(settings.focus).len(),
-        judges: staff.judges().map(Crew::label).collect(),
+        judges: engines.judges().map(Crew::label).collect(),
         ..Data::default()
     };
     summary.pool.clone_from(&people.pool_name);
-    let mut judge = Judge::new(staff.judge, work)?;
+    let mut judge = Judge::new(engines.judge, work)?;
     if settings.fits() {
         let figures = Figures::of(people, settings);
         write_file(run.path("figures.toml"), figures.to_toml())?;
@@ -185,21 +186,21 @@ fn with_people(trial: &Trial, staff: Staff, run: &Run, summary: &mut Summary) ->
         trial.tune(&mut models, &mut judge)?;
         (data.shape_moves, data.sharpness) = (models.shape_moves, Some(models.whole.sharpness));
         data.judged_moves = trial.sample.len();
-        let second = staff.second.map(|crew| Judge::new(crew, work)).transpose()?;
+        let second = engines.second_judge.map(|crew| Judge::new(crew, work)).transpose()?;
         test_moves(trial, &models, &mut judge, second, summary)?;
 
         let ladder = Ladder { settings, work };
         let style = figures.style(settings.focus)?;
-        let control = Control::run(trial, &mut judge, style)?;
-        summary.tests.push(control.test());
+        let control = control::run(trial, &mut judge, style)?;
+        summary.tests.push(control::test(&control));
         summary.control = Some(control);
         summary.rungs = ladder.place_rungs(&mut models.whole)?;
         write_file(run.path("levels.toml"), models.whole.to_toml())?;
         play(&Arc::new(models.whole), style, &ladder, summary)?;
     }
-    for mut engine in staff.engines {
-        let excesses = engine_contest(trial, &mut engine)?.judged(&mut judge, work)?;
-        summary.engines.push(Implied::new(engine.label(), &excesses, settings.ratings()));
+    for engine in engines.bots {
+        let excesses = engine_contest(trial, &engine)?.judged(&mut judge, work)?;
+        summary.engines.push(implied::rating(engine.label(), &excesses, settings.ratings()));
     }
     summary.data = Some(data);
     Ok(())
@@ -219,7 +220,7 @@ fn test_moves(
         work.progress("drawing moves", 0, 1)?;
         let (name, contest) = (format!("Level {level}"), trial.contest(models, level));
         let excesses = contest.judged(judge, work)?;
-        let implied = Implied::new(name.clone(), &excesses, settings.ratings());
+        let implied = implied::rating(name.clone(), &excesses, settings.ratings());
         // The two end levels have people on one side only, so they are reported and not tested.
         if level == settings.focus || !summary.measured.contains(&level) {
             let bounds = [-RATING_TOLERANCE, RATING_TOLERANCE].map(|it| f64::from(level) + it);
@@ -233,7 +234,7 @@ fn test_moves(
             let others = contest.judged(second, work)?;
             let bounds = [-JUDGE_TOLERANCE, JUDGE_TOLERANCE];
             shifts.push(Check::new(&name, Unit::Elo, shift(&excesses, &others), bounds));
-            summary.second_opinions.push(Implied::new(name, &others, settings.ratings()));
+            summary.second_opinions.push(implied::rating(name, &others, settings.ratings()));
         }
         let chances =
             |it: &Moment| models.held_out[people.fold(it)].probabilities(&it.game(), level);
@@ -253,7 +254,7 @@ fn test_moves(
 }
 
 /// An engine's move in the first positions of each band.
-fn engine_contest<'a>(trial: &Trial<'a>, engine: &mut Crew) -> Result<Contest<'a>> {
+fn engine_contest<'a>(trial: &Trial<'a>, engine: &Crew) -> Result<Contest<'a>> {
     let Trial { people, settings, work, .. } = *trial;
     let band = |level| people.band(level).into_iter().take(settings.engine_moves);
     let moments: Vec<_> = settings.ratings().flat_map(band).collect();
@@ -264,7 +265,7 @@ fn engine_contest<'a>(trial: &Trial<'a>, engine: &mut Crew) -> Result<Contest<'a
         let moves: Vec<u16> = work.remember("moves", key, || {
             let games: Vec<_> =
                 round.iter().map(|it| (it.game(), it.seed(settings.seed))).collect();
-            Ok(engine.ask(&games, work)?.iter().map(|reply| reply.mv.to_bits()).collect())
+            Ok(engine.ask(&games)?.iter().map(|reply| reply.mv.to_bits()).collect())
         })?;
         for (index, moment) in round.iter().enumerate() {
             let mv = moves.get(index).and_then(|&bits| Move::from_bits(bits));

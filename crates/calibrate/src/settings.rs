@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use plylab_engine::levels::RATINGS;
 use plylab_pgn::TimeClass;
 use plylab_players::Spec;
@@ -12,64 +13,95 @@ use crate::error::{Result, require};
 /// Each level stands for the people within half this of it, and meets the level this far below.
 pub(crate) const STEP: u32 = 200;
 
-/// The settings of [`calibrate`](crate::calibrate).
-#[derive(Clone, Debug, Serialize)]
+const SIZES: &str = "Ratings and sample sizes";
+
+fn time_classes() -> impl TypedValueParser<Value = Option<TimeClass>> {
+    let names = ["bullet", "blitz", "rapid", "classical", "daily", "any"];
+    PossibleValuesParser::new(names).map(|name| name.parse().ok())
+}
+
+/// What to measure. Without people's games, only what needs none is measured.
+#[derive(Clone, Debug, Serialize, clap::Args)]
 #[non_exhaustive]
 pub struct Settings {
-    /// People's games of one site. Without any, only what needs none is measured.
+    /// People's rated games of one site; plain, .gz or .zst.
+    #[arg(long, value_name = "FILE")]
     #[serde(skip)]
     pub human: Vec<PathBuf>,
-    /// Games of any pool, which teach the model how people move. Their ratings are not fitted to.
+    /// More games of any site, which teach how people move; their ratings are not fitted to.
+    #[arg(long, value_name = "FILE", requires = "human")]
     #[serde(skip)]
     pub shape: Vec<PathBuf>,
-    /// Where those games came from, for the report.
+    /// Where the games came from, and their licence, for the report to say.
+    #[arg(long = "credit", value_name = "TEXT", requires = "human")]
     #[serde(skip)]
     pub credits: Vec<String>,
-    /// The class of the games in `human` that make up the pool; `None` for all.
-    pub time_class: Option<TimeClass>,
-    /// Scores the people's moves and the levels'.
+    /// The class of the people's games that make up the pool.
+    #[arg(long, value_name = "CLASS", default_value = "rapid", value_parser = time_classes())]
+    // Spelt out, so that clap takes `None` as the value of `any`, and not as a flag left out.
+    pub time_class: std::option::Option<TimeClass>,
+    /// Scores the moves; with no limit, at depth 7 [default: stockfish].
+    #[arg(long, value_name = "SPEC")]
     #[serde(skip)]
     pub judge: Option<Spec>,
-    /// Checks the first judge.
+    /// Another engine, to check that the judge does not decide the rating.
+    #[arg(long, value_name = "SPEC")]
     #[serde(skip)]
     pub second_judge: Option<Spec>,
-    /// Bots to put on the human scale.
+    /// Put this bot on the human scale, in place of a fit; with no limit, at 20 ms a move.
+    #[arg(long = "engine", value_name = "SPEC")]
     #[serde(skip)]
     pub engines: Vec<Spec>,
-    /// Whether to fit and test the levels even though there are `engines`.
+    /// Fit and test the levels as well as measuring each --engine.
+    #[arg(long)]
     pub fit: bool,
-    /// The levels to test when there is no fit, in place of the shipped ones.
+    /// Without --human, test these levels [default: the shipped ones].
+    #[arg(long, value_name = "FILE")]
     #[serde(skip)]
     pub levels: Option<PathBuf>,
-    /// The aggregate figures to compare them with, in place of the shipped ones.
+    /// Without --human, compare their games with these figures [default: the shipped ones].
+    #[arg(long, value_name = "FILE")]
     #[serde(skip)]
     pub figures: Option<PathBuf>,
-    /// A bot's own games against rated people.
+    /// A bot's own games against rated people, to rate it by.
+    #[arg(long, value_name = "FILE", requires = "bot")]
     #[serde(skip)]
     pub results: Vec<PathBuf>,
-    /// Its name in them.
+    /// Its name in those games.
+    #[arg(long, value_name = "NAME", requires = "results")]
     pub bot: Option<String>,
-    /// The lowest level to measure.
+    /// The lowest level to measure; levels are 200 apart.
+    #[arg(long, value_name = "ELO", default_value_t = Settings::default().lowest, help_heading = SIZES)]
     pub lowest: u32,
     /// The highest level to measure.
+    #[arg(long, value_name = "ELO", default_value_t = Settings::default().highest, help_heading = SIZES)]
     pub highest: u32,
     /// The level whose habits and games are tested.
+    #[arg(long, value_name = "ELO", default_value_t = Settings::default().focus, help_heading = SIZES)]
     pub focus: u32,
-    /// The moves to judge for each level, and twice as many for the `focus`.
+    /// Moves to judge for each level, and twice as many for the focus.
+    #[arg(long, value_name = "N", default_value_t = Settings::default().moves, help_heading = SIZES)]
     pub moves: usize,
-    /// The moves to ask each engine for, in each level's band.
+    /// Moves to ask each --engine for, at each level.
+    #[arg(long, value_name = "N", default_value_t = Settings::default().engine_moves, help_heading = SIZES)]
     pub engine_moves: usize,
     /// The most moves to learn the shape from.
+    #[arg(long, value_name = "N", default_value_t = Settings::default().shape_moves, help_heading = SIZES)]
     pub shape_moves: usize,
     /// The most games that count of any one player.
+    #[arg(long, value_name = "N", default_value_t = Settings::default().player_games, help_heading = SIZES)]
     pub player_games: usize,
-    /// The groups into which players are split.
+    /// Groups of players, each held out in turn.
+    #[arg(long, value_name = "N", default_value_t = Settings::default().folds, help_heading = SIZES)]
     pub folds: usize,
-    /// The games in each step of the ladder, and of the level against itself.
+    /// Games in each step of the ladder, and of the focus level against itself.
+    #[arg(long, value_name = "N", default_value_t = Settings::default().games, help_heading = SIZES)]
     pub games: u64,
     /// Chooses the folds, the samples and every move drawn.
+    #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
     pub seed: u64,
-    /// Where scores, fits and games are kept, if not in the run folder.
+    /// Keep scores, fits and games here, for other runs to reuse [default: in the run folder].
+    #[arg(long, value_name = "DIR")]
     #[serde(skip)]
     pub cache: Option<PathBuf>,
 }

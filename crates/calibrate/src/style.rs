@@ -1,21 +1,20 @@
 //! What whole games look like: their length, openings and endings, and whether a lead is converted.
 
-use std::{collections::HashMap, fmt::Debug};
+use std::collections::HashMap;
 
 use plylab_rules::{Color, Game, Move, Position, Role, Square};
 use plylab_stats::{Estimate, Rng};
 use plylab_tactics::exchange::value;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::{
-    Settings,
+    Check, Settings, Style, Test, Unit,
     clusters::{Clusters, mean},
     error::Result,
     people::{People, is_in_band},
     record::{Finish, Record},
-    verdict::{Check, Test, Topic, Unit},
-    work::Work,
+    verdict::Topic,
+    work::{Key, Work},
 };
 
 const MATES: [f64; 2] = [0.6, 1.0];
@@ -25,7 +24,7 @@ const DIFFERENCE: [f64; 2] = [-0.1, 0.1];
 /// A position is won once a side has led by this much material for this many plies on end.
 const WINNING_LEAD: i32 = 500;
 const HELD_PLIES: usize = 4;
-/// Longer games are counted as this long, less one.
+/// The histogram of lengths ends here, and longer games count in its last bar.
 const LONGEST: usize = 300;
 /// The plies in each bar of [`Style::lengths`].
 const BAR: usize = 20;
@@ -37,148 +36,117 @@ const OPENINGS: [(&str, &[Square]); 3] = [
     ("Meets 1.e4 with e5", &[Square::E4, Square::E5]),
 ];
 
-/// Aggregate figures of some games. One is absent if there are too few cases of it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Style {
-    /// How many games there are.
-    pub games: usize,
-    /// Their median length.
-    pub median_plies: Option<Estimate>,
-    /// The share that ended in mate.
-    pub mates: Option<Estimate>,
-    /// The share that was resigned or agreed drawn.
-    pub given_up: Option<Estimate>,
-    /// The share that ended on time or was left.
-    pub cut_short: Option<Estimate>,
-    /// The share of stalemates among those that were played out.
-    pub stalemates: Option<Estimate>,
-    /// How often the first side to hold a lead of five pawns won, in those not cut short.
-    pub converted: Option<Estimate>,
-    /// How often each choice in the opening is made, by those who have it.
-    pub openings: Vec<(String, Estimate)>,
-    /// The middle of each range of lengths, and the share of games in it.
-    pub lengths: Vec<(usize, f64)>,
+/// Of the people's games in one band. A game counts with the player who has more of them, and
+/// what one side does counts with that player, up to the cap.
+pub(crate) fn of_people(people: &People, level: u32) -> Style {
+    let games: Vec<_> = people.pool.iter().filter(|it| is_in_band(it.rating, level)).collect();
+    let mut counts = HashMap::<u64, usize>::new();
+    games.iter().flat_map(|it| it.players).for_each(|it| *counts.entry(it).or_default() += 1);
+    let busier =
+        |[white, black]: [u64; 2]| if counts[&black] > counts[&white] { black } else { white };
+    let games: Vec<_> = games.iter().map(|it| (busier(it.players), &it.record)).collect();
+    let seats = people.seats().into_iter().filter(|it| is_in_band(it.game.rating, level));
+    let sides: Vec<_> = seats.map(|it| (it.player(), &it.game.record, it.color)).collect();
+    of_games(&games, &sides)
 }
 
-impl Style {
-    /// Of the people's games in one band. A game counts with the player who has more of them, and
-    /// what one side does counts with that player, up to the cap.
-    pub(crate) fn of_people(people: &People, level: u32) -> Self {
-        let games: Vec<_> = people.pool.iter().filter(|it| is_in_band(it.rating, level)).collect();
-        let mut counts = HashMap::<u64, usize>::new();
-        games.iter().flat_map(|it| it.players).for_each(|it| *counts.entry(it).or_default() += 1);
-        let busier =
-            |[white, black]: [u64; 2]| if counts[&black] > counts[&white] { black } else { white };
-        let games: Vec<_> = games.iter().map(|it| (busier(it.players), &it.record)).collect();
-        let seats = people.seats().into_iter().filter(|it| is_in_band(it.game.rating, level));
-        let sides: Vec<_> = seats.map(|it| (it.player(), &it.game.record, it.color)).collect();
-        Self::of(&games, &sides)
-    }
+/// The style of `pick`'s games against itself from the start position. `key` names it in the cache.
+pub(crate) fn of_player(
+    key: impl Key,
+    pick: impl Fn(&Game, u64) -> Option<Move> + Sync,
+    games: u64,
+    settings: &Settings,
+    work: &Work,
+) -> Result<Style> {
+    work.remember("style", (key, games, settings.seed), || {
+        work.progress("playing itself", 0, 1)?;
+        let play = |number| {
+            work.go_on()?;
+            let (mut game, seed) = (Game::default(), Rng::stream(settings.seed, number).next_u64());
+            while game.outcome().is_none()
+                && let Some(mv) = pick(&game, seed)
+            {
+                game.play(mv);
+            }
+            Ok(Record::of(&game))
+        };
+        let records = (0..games).into_par_iter().map(play).collect::<Result<Vec<_>>>()?;
+        let games: Vec<_> = (0..).zip(&records).collect();
+        let both = |&(number, game)| Color::ALL.map(|color| (number, game, color));
+        Ok(of_games(&games, &games.iter().flat_map(both).collect::<Vec<_>>()))
+    })
+}
 
-    /// Of games that `pick`, which `key` stands for, plays against itself from the start position.
-    pub(crate) fn of_player(
-        key: impl Debug,
-        pick: impl Fn(&Game, u64) -> Option<Move> + Sync,
-        games: u64,
-        settings: &Settings,
-        work: &Work,
-    ) -> Result<Self> {
-        work.remember("style", (key, games, settings.seed), || {
-            work.progress("playing itself", 0, 1)?;
-            let play = |number| {
-                work.go_on()?;
-                let (mut game, seed) =
-                    (Game::default(), Rng::stream(settings.seed, number).next_u64());
-                while game.outcome().is_none()
-                    && let Some(mv) = pick(&game, seed)
-                {
-                    game.play(mv);
-                }
-                Ok(Record::of(&game))
+/// Each game, and each side of one, comes with the cluster that it is resampled in.
+fn of_games(games: &[(u64, &Record)], sides: &[(u64, &Record, Color)]) -> Style {
+    let habit = |holds: &dyn Fn(&Record, Color) -> Option<bool>| {
+        let case = |&(cluster, game, color)| Some((cluster, holds(game, color)?.into()));
+        mean(sides.iter().filter_map(case))
+    };
+    let share = |holds: &dyn Fn(&Record) -> Option<bool>| {
+        mean(games.iter().filter_map(|&(cluster, game)| Some((cluster, holds(game)?.into()))))
+    };
+    let finish = |finish| share(&|game| Some(game.finish == finish));
+    let is_played_out = |game: &Record| !matches!(game.finish, Finish::GivenUp | Finish::CutShort);
+    let length = |&(cluster, game): &(u64, &Record)| {
+        (cluster, std::array::from_fn(|it| f64::from(it == game.moves.len().min(LONGEST - 1))))
+    };
+    let lengths: Clusters<LONGEST> = games.iter().map(length).collect();
+    let bar = |(index, counts): (usize, &[f64])| {
+        (index * BAR + BAR / 2, counts.iter().sum::<f64>() / games.len().max(1) as f64)
+    };
+    let opened = |(name, line): (&str, &[Square])| {
+        Some((name.to_owned(), habit(&|game, color| follows(&game.moves, color, line))?))
+    };
+    Style {
+        games: games.len(),
+        median_plies: lengths.estimate(median),
+        mates: finish(Finish::Mate),
+        given_up: finish(Finish::GivenUp),
+        cut_short: finish(Finish::CutShort),
+        stalemates: share(&|it| is_played_out(it).then_some(it.finish == Finish::Stalemate)),
+        converted: habit(&|game, color| {
+            let is_case = game.finish != Finish::CutShort && leader(&game.moves) == Some(color);
+            is_case.then_some(game.winner == Some(color))
+        }),
+        openings: OPENINGS.into_iter().filter_map(opened).collect(),
+        lengths: lengths.total().chunks(BAR).enumerate().map(bar).collect(),
+        _non_exhaustive: (),
+    }
+}
+
+/// People resign and lose on time, so the length and the mates have bounds of their own.
+pub(crate) fn compare(level: &Style, people: &Style) -> Test {
+    let difference = |name: &str, people: Option<Estimate>, level: Option<Estimate>| {
+        let value = people.zip(level).map(|(people, level)| {
+            let reach = |side: usize| {
+                (level.ci95[side] - level.value).hypot(people.ci95[1 - side] - people.value)
             };
-            let records = (0..games).into_par_iter().map(play).collect::<Result<Vec<_>>>()?;
-            let games: Vec<_> = (0..).zip(&records).collect();
-            let both = |&(number, game)| Color::ALL.map(|color| (number, game, color));
-            Ok(Self::of(&games, &games.iter().flat_map(both).collect::<Vec<_>>()))
-        })
+            let value = level.value - people.value;
+            Estimate { value, ci95: [value - reach(0), value + reach(1)] }
+        });
+        Check::new(name, Unit::Difference, value, DIFFERENCE).between(Unit::Share, people, level)
+    };
+    let mut checks = vec![
+        Check::new("Median length", Unit::Plies, level.median_plies, MEDIAN_PLIES).between(
+            Unit::Plies,
+            people.median_plies,
+            level.median_plies,
+        ),
+        Check::new("Ends in mate", Unit::Share, level.mates, MATES).between(
+            Unit::Share,
+            people.mates,
+            level.mates,
+        ),
+        difference("Stalemates", people.stalemates, level.stalemates),
+        difference("Won positions converted", people.converted, level.converted),
+    ];
+    for (name, _) in OPENINGS {
+        let [people, level] = [people, level]
+            .map(|style| style.openings.iter().find(|it| it.0 == name).map(|it| it.1));
+        checks.push(difference(name, people, level));
     }
-
-    /// Each game, and each side of one, comes with the cluster that it is resampled in.
-    fn of(games: &[(u64, &Record)], sides: &[(u64, &Record, Color)]) -> Self {
-        let habit = |holds: &dyn Fn(&Record, Color) -> Option<bool>| {
-            let case = |&(cluster, game, color)| Some((cluster, holds(game, color)?.into()));
-            mean(sides.iter().filter_map(case))
-        };
-        let share = |holds: &dyn Fn(&Record) -> Option<bool>| {
-            mean(games.iter().filter_map(|&(cluster, game)| Some((cluster, holds(game)?.into()))))
-        };
-        let finish = |finish| share(&|game| Some(game.finish == finish));
-        let is_played_out =
-            |game: &Record| !matches!(game.finish, Finish::GivenUp | Finish::CutShort);
-        let length = |&(cluster, game): &(u64, &Record)| {
-            (cluster, std::array::from_fn(|it| f64::from(it == game.moves.len().min(LONGEST - 1))))
-        };
-        let lengths: Clusters<LONGEST> = games.iter().map(length).collect();
-        let bar = |(index, counts): (usize, &[f64])| {
-            (index * BAR + BAR / 2, counts.iter().sum::<f64>() / games.len().max(1) as f64)
-        };
-        let opened = |(name, line): (&str, &[Square])| {
-            Some((name.to_owned(), habit(&|game, color| follows(&game.moves, color, line))?))
-        };
-        Self {
-            games: games.len(),
-            median_plies: lengths.estimate(median),
-            mates: finish(Finish::Mate),
-            given_up: finish(Finish::GivenUp),
-            cut_short: finish(Finish::CutShort),
-            stalemates: share(&|it| is_played_out(it).then_some(it.finish == Finish::Stalemate)),
-            converted: habit(&|game, color| {
-                let is_case = game.finish != Finish::CutShort && leader(&game.moves) == Some(color);
-                is_case.then_some(game.winner == Some(color))
-            }),
-            openings: OPENINGS.into_iter().filter_map(opened).collect(),
-            lengths: lengths.total().chunks(BAR).enumerate().map(bar).collect(),
-        }
-    }
-
-    /// People resign and lose on time, so the length and the mates have bounds of their own.
-    pub(crate) fn compare(&self, people: &Self) -> Test {
-        let difference = |name: &str, people: Option<Estimate>, level: Option<Estimate>| {
-            let value = people.zip(level).map(|(people, level)| {
-                let reach = |side: usize| {
-                    (level.ci95[side] - level.value).hypot(people.ci95[1 - side] - people.value)
-                };
-                let value = level.value - people.value;
-                Estimate { value, ci95: [value - reach(0), value + reach(1)] }
-            });
-            Check::new(name, Unit::Difference, value, DIFFERENCE).between(
-                Unit::Share,
-                people,
-                level,
-            )
-        };
-        let mut checks = vec![
-            Check::new("Median length", Unit::Plies, self.median_plies, MEDIAN_PLIES).between(
-                Unit::Plies,
-                people.median_plies,
-                self.median_plies,
-            ),
-            Check::new("Ends in mate", Unit::Share, self.mates, MATES).between(
-                Unit::Share,
-                people.mates,
-                self.mates,
-            ),
-            difference("Stalemates", people.stalemates, self.stalemates),
-            difference("Won positions converted", people.converted, self.converted),
-        ];
-        for (name, _) in OPENINGS {
-            let [people, level] = [people, self]
-                .map(|style| style.openings.iter().find(|it| it.0 == name).map(|it| it.1));
-            checks.push(difference(name, people, level));
-        }
-        Topic::Games.test(checks)
-    }
+    Topic::Games.test(checks)
 }
 
 fn median(counts: [f64; LONGEST]) -> f64 {

@@ -25,7 +25,7 @@ const PROBES: [f64; 2] = [1.0, 1.25];
 const KNOT: f64 = 0.5;
 const SHARPNESS: [f64; 2] = [0.6, 2.0];
 
-/// The moves that are judged, and who is held out of what.
+/// The moves that are judged, and the fold of each player.
 pub(crate) struct Trial<'a> {
     pub(crate) people: &'a People,
     pub(crate) settings: &'a Settings,
@@ -55,7 +55,7 @@ impl<'a> Trial<'a> {
 
     /// The move that `levels` draws for `rating`, beside the person's.
     fn draw(&self, levels: &Levels, moment: &Moment, sight: &Sight, rating: f64) -> Pair {
-        let drawn = sight.draw(&levels.likings(sight, rating), moment.seed(self.settings.seed));
+        let drawn = sight.draw(&levels.logits(sight, rating), moment.seed(self.settings.seed));
         moment.against(drawn.map_or(moment.played(), |index| sight.moves()[index]))
     }
 

@@ -1,98 +1,6 @@
-//! Tests, and the checks that they are made of.
+//! The seven tests, and how their checks add up.
 
-use plylab_stats::Estimate;
-use serde::Serialize;
-
-/// What the data say of a claim. A test is as bad as its worst check.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Status {
-    /// The whole 95% interval is within the bounds.
-    Passed,
-    /// The interval lies across a bound, or there are too few cases for one.
-    Undecided,
-    /// The whole interval is outside the bounds.
-    Failed,
-    /// What it takes was not given.
-    NotMeasured,
-}
-
-impl std::fmt::Display for Status {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(match self {
-            Self::Passed => "passed",
-            Self::Undecided => "undecided",
-            Self::Failed => "failed",
-            Self::NotMeasured => "not measured",
-        })
-    }
-}
-
-/// What a figure counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Unit {
-    /// Rating points.
-    Elo,
-    /// A share of one.
-    Share,
-    /// The level's share less the people's.
-    Difference,
-    /// The level's rate over the people's.
-    Ratio,
-    /// Half-moves.
-    Plies,
-    /// Points of Win%.
-    WinPercent,
-}
-
-/// One figure, and the bounds that it has to lie within.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Check {
-    /// What is measured.
-    pub name: String,
-    /// The unit of `value` and `bounds`.
-    pub unit: Unit,
-    /// The figure, unless there are too few cases.
-    pub value: Option<Estimate>,
-    /// The least and the most that pass.
-    pub bounds: [f64; 2],
-    /// What the figure compares, if it is a ratio or a difference.
-    pub sides: Option<Sides>,
-    /// The outcome.
-    pub status: Status,
-}
-
-/// The same rate for people and for a level.
-#[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Sides {
-    /// Its unit.
-    pub unit: Unit,
-    /// The people's.
-    pub people: Option<Estimate>,
-    /// The level's.
-    pub level: Option<Estimate>,
-}
-
-/// One of the seven tests.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Test {
-    /// From 1.
-    pub number: usize,
-    /// What it asks.
-    pub title: &'static str,
-    /// The outcome.
-    pub status: Status,
-    /// What it would take to measure, if it was not measured.
-    pub needs: Option<&'static str>,
-    /// Its parts.
-    pub checks: Vec<Check>,
-}
+use crate::{Check, Status, Test};
 
 /// The tests, in the order of their numbers.
 #[derive(Clone, Copy, Debug)]
@@ -104,31 +12,6 @@ pub(crate) enum Topic {
     SecondJudge,
     Control,
     Ladder,
-}
-
-impl Check {
-    pub(crate) fn new(
-        name: impl Into<String>,
-        unit: Unit,
-        value: Option<Estimate>,
-        bounds: [f64; 2],
-    ) -> Self {
-        let status = match value.map(|value| value.ci95) {
-            Some([low, high]) if bounds[0] <= low && high <= bounds[1] => Status::Passed,
-            Some([low, high]) if high < bounds[0] || bounds[1] < low => Status::Failed,
-            _ => Status::Undecided,
-        };
-        Self { name: name.into(), unit, value, bounds, sides: None, status }
-    }
-
-    pub(crate) fn between(
-        self,
-        unit: Unit,
-        people: Option<Estimate>,
-        level: Option<Estimate>,
-    ) -> Self {
-        Self { sides: Some(Sides { unit, people, level }), ..self }
-    }
 }
 
 impl Topic {
@@ -143,7 +26,7 @@ impl Topic {
             Self::Control => "A negative control",
             Self::Ladder => "The ladder",
         };
-        Test { number: self as usize, title, status, needs: None, checks }
+        Test { number: self as usize, title, status, needs: None, checks, _non_exhaustive: () }
     }
 
     pub(crate) fn needs(self, what: &'static str) -> Test {
@@ -153,7 +36,10 @@ impl Topic {
 
 #[cfg(test)]
 mod tests {
+    use plylab_stats::Estimate;
+
     use super::*;
+    use crate::Unit;
 
     #[test]
     fn only_a_whole_interval_decides() {

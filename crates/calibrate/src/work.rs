@@ -1,15 +1,13 @@
-//! What every step of a calibration shares: the stop flag, the listener and the cache.
+//! What every step of a calibration shares: the watch and the cache.
 
 use std::{
-    fmt::Debug,
+    fmt::{Debug, Display},
     fs, io,
     path::{Path, PathBuf},
-    sync::{
-        Mutex, PoisonError,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
+    sync::{Arc, Mutex, PoisonError},
 };
 
+use plylab_formats::{Event, Unit, Watch};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{Error, error::Result};
@@ -18,58 +16,49 @@ use crate::{Error, error::Result};
 const CACHE_VERSION: u32 = 2;
 const MAX_WARNINGS: usize = 30;
 
-/// News from a calibration.
-#[derive(Debug)]
-#[non_exhaustive]
-pub enum Event<'a> {
-    /// Something that the user should know. It is kept in the summary too.
-    Warning(&'a str),
-    /// How far a step has come.
-    Progress {
-        /// What is being done: `judging moves`.
-        step: &'a str,
-        /// The units done.
-        done: u64,
-        /// The units in all.
-        total: u64,
-    },
-}
+/// All that an entry of the cache depends on. Its JSON names the entry.
+pub(crate) trait Key: Serialize + Debug {}
 
-/// Hears [`Event`]s, from any thread.
-pub type Listener<'a> = &'a (dyn Fn(Event) + Sync);
+impl<T: Serialize + Debug> Key for T {}
 
 pub(crate) struct Work<'a> {
-    pub(crate) stop: &'a AtomicBool,
-    listener: Listener<'a>,
+    /// The caller's watch, wrapped so that warnings are also kept for the summary.
+    pub(crate) watch: Watch<'a>,
     cache: PathBuf,
-    warnings: Mutex<Vec<String>>,
+    warnings: Arc<Mutex<Vec<String>>>,
 }
 
 impl<'a> Work<'a> {
-    pub(crate) fn new(cache: PathBuf, stop: &'a AtomicBool, listener: Listener<'a>) -> Self {
-        Self { stop, listener, cache, warnings: Mutex::default() }
+    pub(crate) fn new(cache: PathBuf, watch: &Watch<'a>) -> Self {
+        let warnings = Arc::<Mutex<Vec<String>>>::default();
+        let (kept, caller) = (warnings.clone(), watch.clone());
+        let watch = watch.clone().with_listener(move |event| {
+            let Event::Warning { text } = event else { return caller.tell(event) };
+            let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+            let text = match kept.len() {
+                ..MAX_WARNINGS => text,
+                MAX_WARNINGS => "further warnings are not shown".into(),
+                _ => return,
+            };
+            caller.warn(&text);
+            kept.push(text);
+        });
+        Self { watch, cache, warnings }
     }
 
     /// Fails if the run is to stop.
     pub(crate) fn go_on(&self) -> Result<()> {
-        if self.stop.load(Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+        if self.watch.is_stopped() { Err(Error::Interrupted) } else { Ok(()) }
     }
 
     /// Reports progress, and fails if the run is to stop.
     pub(crate) fn progress(&self, step: &str, done: usize, total: usize) -> Result<()> {
-        (self.listener)(Event::Progress { step, done: done as u64, total: total as u64 });
+        self.watch.count(Unit::Other(step.into()), done as u64, Some(total as u64));
         self.go_on()
     }
 
-    pub(crate) fn warn(&self, warning: impl Into<String>) {
-        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
-        let warning = match warnings.len() {
-            ..MAX_WARNINGS => warning.into(),
-            MAX_WARNINGS => "further warnings are not shown".into(),
-            _ => return,
-        };
-        (self.listener)(Event::Warning(&warning));
-        warnings.push(warning);
+    pub(crate) fn warn(&self, warning: impl Display) {
+        self.watch.warn(warning);
     }
 
     pub(crate) fn warnings(&self) -> Vec<String> {
@@ -77,17 +66,23 @@ impl<'a> Work<'a> {
     }
 
     /// The file in the cache for work of this kind that depends on `key` alone.
-    pub(crate) fn cached(&self, kind: &str, key: impl Debug) -> Result<PathBuf> {
+    pub(crate) fn cached(&self, kind: &str, key: impl Key) -> Result<PathBuf> {
         fs::create_dir_all(&self.cache).map_err(cache_error(&self.cache))?;
-        let hash = plylab_store::hash_bytes(format!("{CACHE_VERSION} {key:?}").as_bytes());
-        Ok(self.cache.join(format!("{kind}-{}", &hash[..24])))
+        let named = |key: String| {
+            let hash = plylab_store::hash_bytes(format!("{CACHE_VERSION} {key}").as_bytes());
+            self.cache.join(format!("{kind}-{}", &hash[..24]))
+        };
+        let path = named(serde_json::json!(key).to_string());
+        // Release 0.1.0 hashed the key's `Debug` text, which Rust may change at any time.
+        let former = named(format!("{key:?}"));
+        Ok(if !path.exists() && former.exists() { former } else { path })
     }
 
     /// What `make` gives, from the cache if it was made before under the same `key`.
     pub(crate) fn remember<T: Serialize + DeserializeOwned>(
         &self,
         kind: &str,
-        key: impl Debug,
+        key: impl Key,
         make: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
         let path = self.cached(kind, key)?;
@@ -106,4 +101,23 @@ impl<'a> Work<'a> {
 
 pub(crate) fn cache_error(path: &Path) -> impl Fn(io::Error) -> Error {
     move |cause| Error::Cache { path: path.into(), cause }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_is_named_by_its_json_and_found_under_the_name_that_the_first_release_gave_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let work = Work::new(folder.path().into(), &Watch::default());
+        let file = |key: &str| {
+            folder.path().join(format!("match-{}", &plylab_store::hash_bytes(key.as_bytes())[..24]))
+        };
+        fs::write(file(r#"2 ("old", Some(7), [300, 500])"#), "1").unwrap();
+        let remember =
+            |name| work.remember("match", (name, Some(7), [300, 500]), || Ok(2)).unwrap();
+        assert_eq!((remember("old"), remember("new")), (1, 2));
+        assert!(file(r#"2 ["new",7,[300,500]]"#).exists());
+    }
 }

@@ -1,52 +1,47 @@
-//! The `plylab` binary: arguments, progress and exit codes.
+//! The `plylab` binary: arguments, printing and exit codes. The work is in `plylab-jobs`.
 
-mod bounds;
-mod cluster;
 mod commands;
 mod console;
-mod filters;
-mod finish;
-mod flags;
-mod games;
-mod rating_list;
-mod samples;
-mod stage_key;
+mod program;
+mod progress;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use plylab_jobs::{Catalogue, Runner, Status, Watch};
 
-use crate::{commands::Command, console::Console};
-
-/// Chess engine tuning and analysis: self-play, Texel tuning, SPRT and reports.
-#[derive(Parser)]
-#[command(name = "plylab", version = version(), after_help = EXIT_STATUS)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-
-    /// Print the summary as JSON
-    #[arg(long, global = true)]
-    json: bool,
-}
-
-const EXIT_STATUS: &str = "\
-Example:
-  plylab run quick
-
-Exit status:
-  0 done, or the SPRT passed   1 the SPRT failed      2 bad arguments or input
-  3 the SPRT is undecided      4 broken or invalid    130 interrupted, and resumable";
-
-/// The release, the commit that it was built from, and the instruction set in use.
-fn version() -> String {
-    let (release, commit) = (env!("CARGO_PKG_VERSION"), env!("PLYLAB_COMMIT"));
-    format!("{release} (commit {commit}, {})", plylab_rules::cpu::name())
+fn catalogue() -> Catalogue {
+    Catalogue::standard()
+        .with::<commands::DumpJob>()
+        .with::<commands::CutechessJob>()
+        .with::<commands::ServeJob>()
+        .with::<commands::CompletionsJob>()
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let console = Console::new(cli.json);
-    let status = cli.command.run(&console).and_then(|finished| console.summarise(&finished));
-    ExitCode::from(status.unwrap_or_else(|failure| console.fail(&failure)) as u8)
+    let catalogue = catalogue();
+    let matches = program::parser(&catalogue).get_matches();
+    let job = catalogue.job(&matches).unwrap_or_else(|error| error.exit());
+    console::set_json(matches.get_flag("json"));
+
+    let watch = Watch::new(progress::show);
+    if job.stops_cleanly() {
+        stop_on_ctrl_c(watch.clone());
+    }
+    let finished = job.run(&Runner::new(catalogue, watch));
+    progress::clear();
+    let status = finished.and_then(|finished| console::summarise(&finished));
+    ExitCode::from(status.unwrap_or_else(|failure| console::fail(&failure)) as u8)
+}
+
+/// A second Ctrl-C ends the process at once.
+fn stop_on_ctrl_c(watch: Watch<'static>) {
+    let installed = ctrlc::set_handler(move || {
+        if watch.is_stopped() {
+            std::process::exit(Status::Interrupted as i32);
+        }
+        watch.stop();
+    });
+    if let Err(error) = installed {
+        console::warn(format_args!("Ctrl-C will end the run abruptly: {error}"));
+    }
 }

@@ -7,7 +7,7 @@ import { Table, beat } from "./table.js";
 
 /**
  * @import { Color, Scene } from "./api.js"
- * @typedef {{ id: number, level: number, side: Color, date: string, standing: string }} Listed
+ * @typedef {{ id: number, level: number, side: Color, date: string, standing: string, over: boolean }} Listed
  * @typedef {{ levels: number[], level: number, noHintsFrom: number, games: Listed[] }} Lobby
  * @typedef {{ id: number, level: number, scene: Scene, over: boolean, waiting: boolean, hints: boolean, undoable: boolean }} Game
  */
@@ -18,7 +18,7 @@ export async function play(choice) {
   /** @type {Lobby} */
   const lobby = await call("play/list");
   const last = lobby.games.at(-1);
-  if (choice === "new" || last?.standing !== "Unfinished") return setUp(lobby);
+  if (choice === "new" || !last || last.over) return setUp(lobby);
   history.replaceState(null, "", `#${last.id}`);
   dispatchEvent(new Event("hashchange"));
   return h("div");

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::error::{Answer, Refusal};
-use crate::server::Nothing;
+use crate::request::Nothing;
 use crate::view::{Frame, Note, Scene, uci};
 use crate::{Coach, entry};
 

@@ -20,6 +20,7 @@ mod learn;
 mod play;
 mod progress;
 mod puzzles;
+mod request;
 mod server;
 mod think;
 mod view;

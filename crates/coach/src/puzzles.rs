@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::error::{Answer, Error, Refusal};
-use crate::server::{MAX_UPLOAD_BYTES, Nothing};
+use crate::request::{MAX_UPLOAD_BYTES, Nothing};
 use crate::view::{self, Note, Scene, count, san, uci};
 use crate::{Coach, entry};
 

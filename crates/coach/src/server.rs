@@ -11,10 +11,10 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::json;
 
 use crate::error::{Answer, Error, Refusal};
+use crate::request::MAX_UPLOAD_BYTES;
 use crate::{Coach, assets, endgames, learn, play, puzzles};
 
 const MAX_BODY_BYTES: u64 = 16 << 10;
-pub(crate) const MAX_UPLOAD_BYTES: u64 = 16 << 20;
 const MAX_DISCARDED_BYTES: u64 = 2 * MAX_UPLOAD_BYTES;
 const UPLOAD_PATH: &str = "/api/puzzles/load";
 const MAX_CONNECTIONS: usize = 128;
@@ -171,10 +171,6 @@ fn api(coach: &Coach, path: &str, body: Vec<u8>) -> Answer<String> {
         _ => Err(Refusal::unknown("such call")),
     }
 }
-
-/// The arguments of a call that has none.
-#[derive(serde::Deserialize)]
-pub(crate) struct Nothing {}
 
 struct Call<'a> {
     coach: &'a Coach,

@@ -5,7 +5,7 @@
 //! shortest and each loss the longest. What is left at the end is drawn.
 
 use std::sync::Arc;
-use std::{num::NonZero, thread};
+use std::thread;
 
 use plylab_rules::{Bitboard, Piece, Position, Role, Square, attacks};
 
@@ -127,7 +127,7 @@ impl Cell {
 
 fn first_look(material: Material, successors: &[Arc<Table>]) -> Vec<Cell> {
     let mut cells = vec![SETTLED_DRAW; material.size()];
-    let share = cells.len().div_ceil(thread::available_parallelism().map_or(1, NonZero::get));
+    let share = cells.len().div_ceil(plylab_rules::cpu::cores());
     thread::scope(|scope| {
         for (part, cells) in cells.chunks_mut(share).enumerate() {
             scope.spawn(move || {

@@ -1,15 +1,13 @@
 //! A fixed search whose node count shows any change to how the engine plays.
 
-use std::{fmt, sync::LazyLock, time::Duration};
+use std::{fmt, time::Duration};
 
 use plylab_rules::{Game, Variant};
 
-use crate::{Engine, Evaluation, Limits};
+use crate::{Engine, Limits};
 
 /// Openings, middlegames and endings, one FEN a line.
 const POSITIONS: &str = include_str!("../../../data/bench.epd");
-const FINGERPRINT_DEPTH: u32 = 5;
-
 /// What [`bench()`] measured.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
@@ -48,14 +46,4 @@ fn bench_of(mut engine: Engine, depth: u32) -> Bench {
         bench.elapsed += found.elapsed;
     }
     bench
-}
-
-/// Tells builds that play differently apart: the node count of a short bench with each evaluation.
-pub fn fingerprint() -> u64 {
-    static NODES: LazyLock<u64> = LazyLock::new(|| {
-        let nodes =
-            |evaluation| bench_of(Engine::with_evaluation(evaluation), FINGERPRINT_DEPTH).nodes;
-        nodes(Evaluation::default()) + nodes(Evaluation::linear())
-    });
-    *NODES
 }

@@ -21,9 +21,15 @@ mod score;
 mod search;
 pub mod uci;
 
-pub use bench::{Bench, bench, fingerprint};
+pub use bench::{Bench, bench};
 pub use eval::Weights;
 pub use genfens::{Genfens, GenfensError};
+pub use plylab_rules::Clock;
 pub use score::Score;
-pub use search::{Clock, Engine, Evaluation, Found, Limits, Line, Signals};
+pub use search::{Engine, Evaluation, Found, Limits, Line, Signals};
 pub use uci::OptionError;
+
+/// Tells builds apart: a hash of the sources and the data that the engine was built from.
+pub fn fingerprint() -> u64 {
+    include!(concat!(env!("OUT_DIR"), "/fingerprint.rs"))
+}

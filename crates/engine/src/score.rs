@@ -1,5 +1,7 @@
 use std::{fmt, ops};
 
+use plylab_rules::Eval;
+
 /// The deepest ply that the search reaches.
 pub(crate) const MAX_PLY: usize = 128;
 
@@ -63,6 +65,27 @@ impl Score {
     }
 }
 
+/// A side that is already mated has no moves to count, and so `Eval::Mate(0)` would have no sign.
+/// It becomes `Eval::Mate(-1)`, the worst that an evaluation can be.
+impl From<Score> for Eval {
+    fn from(score: Score) -> Self {
+        match score.mate_in() {
+            Some(0) => Self::Mate(-1),
+            Some(moves) => Self::Mate(moves),
+            None => Self::Centipawns(score.0),
+        }
+    }
+}
+
+impl From<Eval> for Score {
+    fn from(eval: Eval) -> Self {
+        match eval {
+            Eval::Centipawns(centipawns) => Self::from_centipawns(centipawns),
+            Eval::Mate(moves) => Self::from_mate_in(moves),
+        }
+    }
+}
+
 impl ops::Neg for Score {
     type Output = Self;
 
@@ -114,5 +137,13 @@ mod tests {
         let (mate, cp) = (Score::from_mate_in, Score::from_centipawns);
         assert!([mate(0), mate(-9), cp(i32::MIN), cp(i32::MAX), mate(9), mate(1)].is_sorted());
         assert_eq!(cp(i32::MAX).mate_in(), None);
+    }
+
+    #[test]
+    fn an_evaluation_survives_as_a_score_and_a_mate_on_the_board_stays_a_loss() {
+        for eval in [Eval::Centipawns(-35), Eval::Centipawns(0), Eval::Mate(3), Eval::Mate(-2)] {
+            assert_eq!(Eval::from(Score::from(eval)), eval);
+        }
+        assert_eq!(-Eval::from(Score::from_mate_in(0)), Eval::Mate(1));
     }
 }

@@ -33,7 +33,14 @@ impl<'a> Checker<'a> {
         let text = &self.batch.text[frame.span.clone()];
         let mut report = |fault: Fault, game, skipped| {
             let line = frame.line + count_lines(&text[..fault.at]);
-            report(Problem { file: file.clone(), line, game, skipped, cause: fault.cause });
+            report(Problem {
+                file: file.clone(),
+                line,
+                game,
+                skipped,
+                cause: fault.cause,
+                _non_exhaustive: (),
+            });
         };
         let number = Some(frame.number);
         match &frame.kind {

@@ -12,54 +12,11 @@
 //! assert_eq!(comment::score("+0.92/22 5.7s", Color::Black), Some(Eval::Centipawns(-92)));
 //! ```
 
+use std::ops;
 use std::time::Duration;
-use std::{fmt, ops};
 
 use plylab_rules::Color;
-
-/// An engine's opinion of a position, from one side's view.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Eval {
-    /// Hundredths of a pawn.
-    Centipawns(i32),
-    /// Mate in this many moves: by that side if positive, and against it if negative.
-    Mate(i32),
-}
-
-impl Eval {
-    /// Turns White's view into that of `color`, or back.
-    #[inline]
-    #[must_use]
-    pub fn relative(self, color: Color) -> Self {
-        color.pick(self, -self)
-    }
-}
-
-impl ops::Neg for Eval {
-    type Output = Self;
-
-    #[inline]
-    fn neg(self) -> Self {
-        match self {
-            Self::Centipawns(centipawns) => Self::Centipawns(centipawns.saturating_neg()),
-            Self::Mate(moves) => Self::Mate(moves.saturating_neg()),
-        }
-    }
-}
-
-/// As `[%eval]` has it: `0.35`, `-1.20` or `#-3`.
-impl fmt::Display for Eval {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Centipawns(centipawns) => {
-                let (sign, size) =
-                    (if centipawns < 0 { "-" } else { "" }, centipawns.unsigned_abs());
-                write!(f, "{sign}{}.{:02}", size / 100, size % 100)
-            }
-            Self::Mate(moves) => write!(f, "#{moves}"),
-        }
-    }
-}
+pub use plylab_rules::Eval;
 
 /// Where the command `[%name ...]` lies in `comment`, and its operands.
 fn find_command<'a>(comment: &'a str, name: &str) -> Option<(ops::Range<usize>, &'a str)> {

@@ -1,38 +1,66 @@
 //! The filters that every reading command shares.
 
-use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use plylab_rules::Color;
 use serde::{Deserialize, Serialize};
 
-use crate::problem::excerpt;
-use crate::{Date, Game, GameResult, TimeClass};
+use crate::{Date, Game, GameResult, TimeClass, UnknownPlayer};
 
 /// Which games to keep. The default keeps all. A game that lacks what a filter asks about fails it.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+///
+/// ```
+/// use plylab_pgn::{Filter, GameResult, Reader, Text};
+///
+/// let mut draws = Filter::default();
+/// draws.results.push(GameResult::Draw);
+/// let text = Text::new("club.pgn", &b"1. e4 1-0\n\n1. d4 d5 1/2-1/2\n"[..])?;
+/// let (games, _) = Reader::from_text(text).filter(draws).collect()?;
+/// assert_eq!(Vec::from_iter(games.iter().map(|game| game.number)), [2]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
 #[non_exhaustive]
 pub struct Filter {
-    /// One of the players has one of these names, in any case.
+    /// Only games of this player, in any case; repeat it for a person's other names.
+    #[arg(long = "player", value_name = "NAME", help_heading = Filter::HEADING)]
     pub players: Vec<String>,
-    /// Both players are rated at least this.
+    /// Only games in which both players are rated at least this.
+    #[arg(long, value_name = "ELO", help_heading = Filter::HEADING)]
     pub min_rating: Option<u16>,
-    /// Both players are rated at most this.
+    /// Only games in which both players are rated at most this.
+    #[arg(long, value_name = "ELO", help_heading = Filter::HEADING)]
     pub max_rating: Option<u16>,
-    /// Played on or after the first day of this date.
+    /// Only games from this date on: 2024, 2024-03 or 2024-03-07.
+    #[arg(long, value_name = "DATE", value_parser = year_first, help_heading = Filter::HEADING)]
     pub since: Option<Date>,
-    /// Played on or before the last day of this date.
+    /// Only games up to the end of this year, month or day.
+    #[arg(long, value_name = "DATE", value_parser = year_first, help_heading = Filter::HEADING)]
     pub until: Option<Date>,
-    /// Played at one of these speeds.
+    /// Only games at these speeds: bullet, blitz, rapid, classical, daily.
+    #[arg(long = "time-class", value_name = "CLASS", value_delimiter = ',', help_heading = Filter::HEADING)]
     pub time_classes: Vec<TimeClass>,
-    /// Ended in one of these results.
+    /// Only games with these results: 1-0, 0-1, 1/2-1/2, *.
+    #[arg(long = "result", value_name = "RESULT", value_delimiter = ',', help_heading = Filter::HEADING)]
     pub results: Vec<GameResult>,
-    /// Only the first of the games that share a [`Game::id`].
+    /// Leave out a game that has the players, date and moves of an earlier one.
+    #[arg(long, help_heading = Filter::HEADING)]
     pub drop_duplicates: bool,
 }
 
+/// A date that can be read only one way.
+fn year_first(text: &str) -> Result<Date, &'static str> {
+    let starts_with_year = text.bytes().take_while(u8::is_ascii_digit).count() >= 4;
+    let date = text.parse().ok().filter(|_| starts_with_year);
+    date.ok_or("write a date as 2024, 2024-03 or 2024-03-07")
+}
+
 impl Filter {
+    /// The heading of its flags in a command's help.
+    #[doc(hidden)]
+    pub const HEADING: &str = "Which games to read";
+
     /// Whether `name` is one of [`players`](Self::players).
     pub fn is_player(&self, name: &str) -> bool {
         self.players.iter().any(|wanted| same_name(wanted, name))
@@ -79,29 +107,6 @@ fn folded(name: &str) -> impl Iterator<Item = char> {
     name.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase)
 }
 
-/// A name that was asked for and that no game has.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct UnknownPlayer {
-    /// The name as it was given.
-    pub name: String,
-    /// The names in the input that are most like it, the nearest first.
-    pub nearest: Vec<String>,
-}
-
-impl fmt::Display for UnknownPlayer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "no game has a player called `{}`", self.name)?;
-        let nearest: Vec<_> =
-            self.nearest.iter().map(|name| format!("`{}`", excerpt(name))).collect();
-        if nearest.is_empty() {
-            Ok(())
-        } else {
-            write!(f, "; the nearest names are {}", nearest.join(", "))
-        }
-    }
-}
-
 /// Looks for the wanted players, and keeps the nearest names to each until it turns up.
 pub(crate) struct NameSearch<'a>(Vec<Wanted<'a>>);
 
@@ -140,6 +145,7 @@ impl<'a> NameSearch<'a> {
             UnknownPlayer {
                 name: wanted.name.into(),
                 nearest: nearest.into_iter().map(|(_, name)| name).collect(),
+                _non_exhaustive: (),
             }
         };
         missing.map(describe).collect()

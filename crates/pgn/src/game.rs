@@ -7,6 +7,19 @@ use plylab_rules::{Color, Move, Position, Variant};
 use crate::{Date, GameResult, Repair, Tags, TimeClass, TimeControl};
 
 /// A game whose moves are all legal.
+///
+/// ```
+/// use plylab_pgn::{GameResult, Reader, Text};
+/// use plylab_rules::Color;
+///
+/// let pgn = "[White \"Morphy\"]\n\n1. e4 {best by test} e5 2. Nf3 1-0";
+/// let (games, _) = Reader::from_text(Text::new("club.pgn", pgn.as_bytes())?).collect()?;
+/// let game = &games[0];
+/// assert_eq!((game.player(Color::White), game.result), ("Morphy", GameResult::WhiteWins));
+/// assert_eq!(game.comments(1).next(), Some("best by test"));
+/// assert_eq!(game.plies().count(), 3);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Game {
@@ -37,6 +50,16 @@ pub struct Game {
 }
 
 /// What can follow a move.
+///
+/// ```
+/// use plylab_pgn::{Note, Reader, Text};
+///
+/// let pgn = "1. e4 $1 (1. d4 d5) e5 *";
+/// let (games, _) = Reader::from_text(Text::new("club.pgn", pgn.as_bytes())?).collect()?;
+/// let notes: Vec<_> = games[0].notes(1).collect();
+/// assert!(matches!(notes[..], [Note::Nag(1), Note::Variation(line)] if line.moves.len() == 2));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Note {
     /// A numeric annotation glyph. `!` is 1 and `?` is 2.

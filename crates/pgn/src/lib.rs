@@ -52,10 +52,12 @@ mod values;
 mod words;
 mod writer;
 
-pub use filter::{Filter, UnknownPlayer};
+pub use filter::Filter;
 pub use game::{Game, Note, Variation};
 pub use pairs::{PairKey, find_pairs};
-pub use problem::{Counts, Error, MAX_GAME_BYTES, MAX_NESTING, MAX_PLIES, Problem, Repair};
+pub use problem::{
+    Counts, Error, MAX_GAME_BYTES, MAX_NESTING, MAX_PLIES, Problem, Repair, UnknownPlayer,
+};
 pub use reader::Reader;
 pub use tags::Tags;
 pub use text::Text;

@@ -59,6 +59,16 @@ impl PairKey {
 }
 
 /// The places in `keys` of the two games of each pair, the earlier first. No game is in two pairs.
+///
+/// ```
+/// use plylab_pgn::{PairKey, Reader, Text, find_pairs};
+///
+/// let game = |white, black, first| format!("[White \"{white}\"]\n[Black \"{black}\"]\n\n1. {first} {{book}} *\n\n");
+/// let pgn = game("new", "old", "e4") + &game("new", "old", "d4") + &game("old", "new", "e4");
+/// let (games, _) = Reader::from_text(Text::new("match.pgn", std::io::Cursor::new(pgn))?).collect()?;
+/// assert_eq!(find_pairs(&Vec::from_iter(games.iter().map(PairKey::of))), [[0, 2]]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn find_pairs(keys: &[Option<PairKey>]) -> Vec<[usize; 2]> {
     let mut is_paired = vec![false; keys.len()];
     let mut pairs = Vec::new();

@@ -109,7 +109,12 @@ impl<'a> Reader<'a> {
                 }
                 Event::Game { repairs, id, value } => {
                     let is_duplicate = id.is_some_and(|id| !seen.insert(id));
-                    counts.add_game(&repairs, value.is_some(), is_duplicate);
+                    crate::problem::count_game(
+                        &mut counts,
+                        &repairs,
+                        value.is_some(),
+                        is_duplicate,
+                    );
                     return value.filter(|_| !is_duplicate).map_or(Continue(()), &mut on_game);
                 }
             }
@@ -135,6 +140,16 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads every game into memory, with the problems met on the way.
+    ///
+    /// ```
+    /// use plylab_pgn::{Reader, Text};
+    ///
+    /// let pgn = "1. e4 e5 1-0\n\n1. e5 0-1\n";
+    /// let (games, problems) = Reader::from_text(Text::new("club.pgn", pgn.as_bytes())?).collect()?;
+    /// assert_eq!(games.len(), 1);
+    /// assert_eq!(problems.last().unwrap().to_string(), "club.pgn:3: game 2 skipped: 1.e5 is illegal");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn collect(self) -> Result<(Vec<Game>, Vec<Problem>), Error> {
         let (mut games, mut problems) = (Vec::new(), Vec::new());
         let keep = |game| {

@@ -37,6 +37,17 @@ const MAX_LOOSE_TAG_BYTES: usize = 4 << 10;
 const MAX_STRAY_QUOTES: usize = 16;
 
 /// A game's tags, in the order of the file. Names are matched without regard to case.
+///
+/// ```
+/// use plylab_pgn::{Reader, Text};
+///
+/// let pgn = "[Event \"Open\"]\n[Site \"?\"]\n\n1. e4 *";
+/// let (games, _) = Reader::from_text(Text::new("club.pgn", pgn.as_bytes())?).collect()?;
+/// let tags = &games[0].tags;
+/// assert_eq!(tags.get("event"), Some("Open"));
+/// assert_eq!((tags.get("Site"), tags.known("Site")), (Some("?"), None));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, Default)]
 pub struct Tags {
     text: String,

@@ -23,6 +23,15 @@ impl ValueError {
 }
 
 /// How a game ended, as PGN records it.
+///
+/// ```
+/// use plylab_pgn::GameResult;
+/// use plylab_rules::Color;
+///
+/// assert_eq!("1/2-1/2".parse::<GameResult>()?.points(Color::White), Some(0.5));
+/// assert_eq!(GameResult::from_winner(Some(Color::Black)).to_string(), "0-1");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum GameResult {
     /// `1-0`
@@ -235,6 +244,16 @@ impl<'de> Deserialize<'de> for Date {
 }
 
 /// The first period of a `TimeControl` tag, such as `600+5` or `40/7200:3600`.
+///
+/// ```
+/// use plylab_pgn::{Reader, Text, TimeClass};
+///
+/// let pgn = "[TimeControl \"600+5\"]\n\n1. e4 *";
+/// let (games, _) = Reader::from_text(Text::new("club.pgn", pgn.as_bytes())?).collect()?;
+/// let control = games[0].time_control().unwrap();
+/// assert_eq!((control.base, control.increment, control.class()), (600.0, 5.0, TimeClass::Rapid));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct TimeControl {

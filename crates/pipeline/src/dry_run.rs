@@ -4,7 +4,11 @@ use std::path::{MAIN_SEPARATOR, Path};
 
 use plylab_store::Manifest;
 
-use crate::{Action, Ending, Error, Need, Plan, Step, reuse::Survey, run::KIND};
+use crate::{
+    Action, Ending, Error, Need, Plan, Step,
+    reuse::{Survey, need},
+    run::KIND,
+};
 
 impl Plan<'_> {
     /// What each step needs, given what `out` holds. Nothing is written there.
@@ -23,11 +27,11 @@ impl Plan<'_> {
             let awaited = unsettled.iter().rfind(|(path, _)| reads(step, path));
             let (need, ending) = match awaited {
                 Some(_) if !out.join(&step.name).exists() => {
-                    (Need::new(step, Action::Run, "it has not run yet"), None)
+                    (need(step, Action::Run, "it has not run yet"), None)
                 }
                 Some((_, stage)) => {
                     let reason = format!("it runs again if what it takes from `{stage}` changes");
-                    (Need::new(step, Action::Depends, reason), None)
+                    (need(step, Action::Depends, reason), None)
                 }
                 None => {
                     let survey = Survey::of(step, out, self.commands)?;

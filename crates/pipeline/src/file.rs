@@ -218,5 +218,10 @@ fn share(field: Field<'_>, stages: &[Stage]) -> Result<Share, Mistake> {
         let index = stage_named(fields.require(key)?, stages, &["match", "sprt"])?;
         Ok(stages[index].name.clone())
     };
-    Ok(Share { stage: name("stage")?, of: name("of")?, what: fields.require("what")?.text()? })
+    Ok(Share {
+        stage: name("stage")?,
+        of: name("of")?,
+        what: fields.require("what")?.text()?,
+        _non_exhaustive: (),
+    })
 }

@@ -17,6 +17,7 @@
 //! assert_eq!(error.to_string(), "mine.toml:5: unknown key `comand`; did you mean `command`?");
 //! ```
 
+mod complaint;
 mod dry_run;
 mod error;
 mod fields;
@@ -35,7 +36,6 @@ pub use error::Error;
 pub use file::Pipeline;
 pub use key::{Change, Key};
 pub use plan::{Commands, Plan, Refusal};
-pub use reuse::{Action, Need};
-pub use run::{Ending, Kept, Share, StageSummary, Summary};
+pub use plylab_formats::pipeline::{Action, Ending, Kept, Need, Share, StageSummary, Summary};
 pub use source::{Source, built_in};
 pub use step::{Setting, Step};

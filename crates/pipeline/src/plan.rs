@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use clap::Command;
+use clap::{Arg, Command};
 
 use crate::{
     Change, Error, Key, Pipeline, Setting, Step,
@@ -21,6 +21,12 @@ const FOLDER_TO_BE: &str = "<out>";
 pub trait Commands {
     /// The parser of its command line, with a subcommand for each command.
     fn catalogue(&self) -> Command;
+
+    /// Whether a flag takes an engine's spec. Unless the program says, those do whose value the
+    /// help calls `SPEC`.
+    fn takes_spec(&self, flag: &Arg) -> bool {
+        flag.get_value_names().is_some_and(|names| names == ["SPEC"])
+    }
 
     /// The files that a command writes in its run folder.
     fn files(&self, command: &str) -> Vec<String>;
@@ -175,7 +181,14 @@ impl<'a> Plan<'a> {
             name = format!("{name}.{generation}");
         }
         let path = Path::new(out).join(&name).to_string_lossy().into_owned();
-        let step = Step::new(stage, name, &path, &self.catalogue, scope)?;
+        let step = Step::new(
+            stage,
+            name,
+            &path,
+            &self.catalogue,
+            &|flag| self.commands.takes_spec(flag),
+            scope,
+        )?;
         let files = self.commands.files(&stage.command);
         scope.add_folder(&stage.name, path, files);
 

@@ -4,7 +4,7 @@
 //! stage is set aside, and comes back if the stage returns to that key.
 
 use std::{
-    fmt, fs,
+    fs,
     io::ErrorKind,
     path::{Path, PathBuf},
 };
@@ -13,52 +13,15 @@ use plylab_store::{MANIFEST_FILE, STAGE_FILE};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Commands, Ending, Error, Key, Step};
+use crate::{Action, Commands, Ending, Error, Key, Need, Step};
 
 /// Where folders are set aside. No stage's name starts with `_`.
 const SHELF: &str = "_earlier";
 /// The version of the record's layout.
 const FORMAT: u32 = 1;
 
-/// What a run does about a step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Action {
-    /// Nothing: its results are current.
-    Skip,
-    /// Runs it for the first time.
-    Run,
-    /// Carries on with the work that it has.
-    Resume,
-    /// Sets its results aside, and starts again.
-    Redo,
-    /// That depends on what an earlier step comes to. Only a dry run says so.
-    Depends,
-}
-
-/// What a step needs, and why.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Need {
-    /// The name of the step's folder.
-    pub stage: String,
-    /// What is done about it.
-    pub action: Action,
-    /// Why.
-    pub reason: String,
-}
-
-impl Need {
-    pub(crate) fn new(step: &Step, action: Action, reason: impl Into<String>) -> Self {
-        Self { stage: step.name.clone(), action, reason: reason.into() }
-    }
-}
-
-impl fmt::Display for Action {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
+pub(crate) fn need(step: &Step, action: Action, reason: impl Into<String>) -> Need {
+    Need { stage: step.name.clone(), action, reason: reason.into(), _non_exhaustive: () }
 }
 
 /// A step's `stage.json`.
@@ -164,7 +127,7 @@ impl Survey {
             }
         };
         let (need, outcome) =
-            (Need::new(step, action, reason), found.filter(|_| action == Action::Skip));
+            (need(step, action, reason), found.filter(|_| action == Action::Skip));
         Ok(Self { need, outcome, key, folder, set_aside, bring_back, is_stranger })
     }
 

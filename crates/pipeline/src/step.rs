@@ -2,12 +2,10 @@
 
 use std::{any::TypeId, path::PathBuf};
 
-use clap::{
-    Arg, Command,
-    error::{ContextKind, ContextValue},
-};
+use clap::{Arg, Command};
 
 use crate::{
+    complaint::{Complaint, key_of},
     error::{Mistake, unknown},
     file::{STAGE_KEYS, Stage},
     scope::Scope,
@@ -21,9 +19,6 @@ const NOT_KEYS: [&str; 4] = [OUT, "json", "help", "version"];
 
 /// Commands that cannot be a stage.
 const NOT_STAGES: [&str; 3] = ["run", "help", "slurm-job"];
-
-/// The name that the help gives to the value of a flag that takes an engine.
-const SPEC: &str = "SPEC";
 
 /// One run of one stage.
 #[derive(Clone, Debug)]
@@ -62,6 +57,7 @@ impl Step {
         name: String,
         folder: &str,
         catalogue: &Command,
+        takes_spec: &dyn Fn(&Arg) -> bool,
         scope: &Scope,
     ) -> Result<Self, Mistake> {
         let command = find_command(catalogue, &stage.command)
@@ -71,7 +67,7 @@ impl Step {
         for key in &stage.keys {
             let arg = find_arg(command, &key.name)
                 .map_err(|message| Mistake::new(key.offset, message))?;
-            let is_spec = arg.get_value_names().is_some_and(|names| names == [SPEC]);
+            let is_spec = takes_spec(arg);
             let is_path = arg.get_value_parser().type_id() == TypeId::of::<PathBuf>();
             let expand = if is_spec { Scope::expand_spec } else { Scope::expand };
             for template in &key.values {
@@ -106,27 +102,7 @@ impl Step {
 
     /// The parser's complaint in one line, at the key that it is about.
     fn explain(&self, error: &clap::Error, command: &Command, stage: &Stage) -> Mistake {
-        let rendered = error.render().to_string();
-        let complaint = rendered.split("\n\n").next().unwrap_or_default();
-        let mut message =
-            complaint.trim_start_matches("error:").split_whitespace().collect::<Vec<_>>().join(" ");
-        let context = |kind| match error.get(kind) {
-            Some(ContextValue::String(text)) => Some(text.as_str()),
-            _ => None,
-        };
-        let mut key = None;
-        for arg in command.get_arguments() {
-            let (shown, name) = (arg.to_string(), format!("`{}`", key_of(arg)));
-            if context(ContextKind::InvalidArg) == Some(&shown) {
-                key = Some(key_of(arg));
-            }
-            message = message.replace(&format!("'{shown}'"), &name);
-            if arg.is_positional() || shown.contains(' ') {
-                message =
-                    message.replace(&shown, &name).replace(&shown.replace(['[', ']'], ""), &name);
-            }
-        }
-        let value = context(ContextKind::InvalidValue);
+        let Complaint { message, key, value } = Complaint::of(error, command);
         let of_key = || self.settings.iter().filter(|setting| Some(&setting.key) == key.as_ref());
         let setting = of_key().find(|setting| Some(&*setting.value) == value).or(of_key().next());
         let offset = setting.map_or(stage.offset, |setting| setting.offset);
@@ -160,10 +136,6 @@ fn find_arg<'a>(command: &'a Command, key: &str) -> Result<&'a Arg, String> {
         Some((_, arg)) => Ok(arg),
         None => Err(unknown("key", key, known.iter().map(|(k, _)| k.as_str()).chain(STAGE_KEYS))),
     }
-}
-
-fn key_of(arg: &Arg) -> String {
-    arg.get_long().unwrap_or(arg.get_id().as_str()).replace('_', "-")
 }
 
 /// The argument for one value of a flag. The `=` keeps a value that starts with `-` a value.

@@ -137,11 +137,7 @@ fn each_mistake_is_named_with_its_line() {
         ("no-pairs = true", "no-pairs = 1", "13: `no-pairs` must be true or false"),
         ("no-pairs = true", "out = 'x'", "13: a stage has no `out`"),
         ("\"{seed * 10 + 2}\"", "-1", "12: stage `fit`: invalid value '-1' for `seed`"),
-        (
-            "files = \"{pgn}\"",
-            "",
-            "8: stage `fit`: the following required arguments were not provided: `files`",
-        ),
+        ("files = \"{pgn}\"", "", "8: stage `fit`: it needs `files`"),
         ("{pgn}", "{pgn", "11: a brace has no partner"),
         ("{pgn}", "{png}", "11: unknown variable or stage `png`; did you mean `pgn`?"),
         ("{pgn}", "{test}/weights.toml", "11: stage `test` has not run yet"),

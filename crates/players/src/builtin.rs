@@ -75,7 +75,7 @@ fn limits(limit: Limit) -> Limits {
         Limit::SoftNodes(nodes) => Limits::default().soft_nodes(nodes),
         Limit::Depth(depth) => Limits::default().depth(depth),
         Limit::MoveTime(time) => Limits::default().move_time(time),
-        Limit::Clock(_) => Limits::default(),
+        _ => Limits::default(),
     }
 }
 

@@ -5,21 +5,17 @@ use std::{
     fs::OpenOptions,
     io::{self, Write},
     path::{Path, PathBuf},
-    sync::{
-        Arc, Mutex, PoisonError,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::{Arc, Mutex, PoisonError, atomic::AtomicBool},
 };
 
-type Notes = Arc<dyn Fn(&str) + Send + Sync>;
+use plylab_formats::{Event, Watch};
 
 /// What preparing and running a player may use.
 #[derive(Clone, Default)]
 pub struct Context {
     pub(crate) logs: Vec<Arc<Log>>,
     pub(crate) build_cache: Option<PathBuf>,
-    notes: Option<Notes>,
-    stop: Option<&'static AtomicBool>,
+    watch: Watch<'static>,
 }
 
 impl Context {
@@ -41,27 +37,37 @@ impl Context {
         Self { build_cache: Some(folder), ..self }
     }
 
-    /// Has `note` told of what takes long or goes wrong outside a game, such as a build.
-    #[must_use]
-    pub fn with_notes(self, note: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        Self { notes: Some(Arc::new(note)), ..self }
-    }
-
-    /// Has every wait for a process end soon after `stop` is set, with
+    /// Has `watch` told of what takes long or goes wrong outside a game, such as a build. Once it is
+    /// stopped, every wait for a process soon ends with
     /// [`FaultKind::Interrupted`](crate::FaultKind::Interrupted), which is no fault of the player.
     #[must_use]
+    pub fn with_watch(self, watch: &Watch<'static>) -> Self {
+        Self { watch: watch.clone(), ..self }
+    }
+
+    /// Sets the listener of that watch alone.
+    #[must_use]
+    pub fn with_notes(self, note: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        let listener = move |event| {
+            if let Event::Note { text } = event {
+                note(&text);
+            }
+        };
+        Self { watch: self.watch.with_listener(listener), ..self }
+    }
+
+    /// Sets the stop flag of that watch alone.
+    #[must_use]
     pub fn with_stop(self, stop: &'static AtomicBool) -> Self {
-        Self { stop: Some(stop), ..self }
+        Self { watch: self.watch.with_flag(stop), ..self }
     }
 
     pub(crate) fn note(&self, text: impl fmt::Display) {
-        if let Some(note) = &self.notes {
-            note(&text.to_string());
-        }
+        self.watch.note(text);
     }
 
     pub(crate) fn is_stopped(&self) -> bool {
-        self.stop.is_some_and(|stop| stop.load(Ordering::Relaxed))
+        self.watch.is_stopped()
     }
 }
 

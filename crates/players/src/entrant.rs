@@ -5,6 +5,7 @@ use std::{fmt, ops::RangeInclusive, path::Path, sync::Arc};
 use crate::{
     Context, Fault, Limit, Player, Spec,
     builtin::Builtin,
+    cause::Cause,
     git::Build,
     program::Program,
     spec::Source,
@@ -16,7 +17,7 @@ use crate::{
 #[error("{player}: {cause}")]
 pub struct Error {
     player: String,
-    cause: String,
+    cause: Box<Cause>,
 }
 
 /// Starts the players of one kind.
@@ -49,19 +50,21 @@ impl Spec {
         let mut present = self.clone();
         present.options.retain(|(_, value)| !is_to_come(Path::new(value)));
         let checked = match &self.source {
-            Source::Git(revision) => {
-                self.arguments().and(self.dir()).and_then(|_| Build::find(self, revision)).map(drop)
-            }
+            Source::Git(revision) => self
+                .arguments()
+                .and(self.dir())
+                .and_then(|_| Ok(Build::find(self, revision)?))
+                .map(drop),
             _ => present.factory(&Context::default()).map(drop),
         };
         checked.map_err(|cause| self.refuse(cause))
     }
 
-    fn factory(&self, context: &Context) -> Result<Arc<dyn Factory>, String> {
+    fn factory(&self, context: &Context) -> Result<Arc<dyn Factory>, Cause> {
         let dir = self.dir()?;
         let program = match &self.source {
             Source::Builtin => {
-                return Ok(Arc::new(Builtin::new(&self.options).map_err(|e| e.to_string())?));
+                return Ok(Arc::new(Builtin::new(&self.options)?));
             }
             Source::Program(name) => Program::find(name, dir)?,
             Source::Git(revision) => Build::find(self, revision)?.program(context)?,
@@ -69,15 +72,15 @@ impl Spec {
         Ok(Arc::new(Uci::new(self, program, context)?))
     }
 
-    fn dir(&self) -> Result<Option<&Path>, String> {
+    fn dir(&self) -> Result<Option<&Path>, Cause> {
         match self.setting("dir").map(Path::new) {
-            Some(dir) if !dir.is_dir() => Err(format!("dir={} is not a folder", dir.display())),
+            Some(dir) if !dir.is_dir() => Err(Cause::Dir(dir.into())),
             dir => Ok(dir),
         }
     }
 
-    fn refuse(&self, cause: String) -> Error {
-        Error { player: self.name().into(), cause }
+    fn refuse(&self, cause: impl Into<Cause>) -> Error {
+        Error { player: self.name().into(), cause: Box::new(cause.into()) }
     }
 }
 

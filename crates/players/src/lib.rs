@@ -19,10 +19,10 @@
 mod affinity;
 mod builtin;
 mod capacity;
+mod cause;
 mod context;
 mod entrant;
 mod git;
-mod limit;
 mod platform;
 mod player;
 mod program;
@@ -33,10 +33,10 @@ pub use affinity::{Affinity, AffinityError};
 pub use capacity::{Capacity, Resource};
 pub use context::Context;
 pub use entrant::{Entrant, Error};
-pub use limit::{Limit, LimitError, TimeControl};
 pub use platform::end_on_hangup;
 pub use player::{Fault, FaultKind, Player, Reply, Request};
 pub use plylab_engine::{Clock, Score};
+pub use plylab_formats::{Limit, LimitError, TimeControl};
 pub use spec::{Spec, SpecError};
 #[doc(hidden)]
 pub use uci::read_engine_output;

@@ -13,7 +13,10 @@ use std::{
 
 use tempfile::TempDir;
 
-use crate::platform::{self, Sweeper};
+use crate::{
+    cause::Cause,
+    platform::{self, Sweeper},
+};
 
 /// Where Debian installs engines, which is missing from some users' `PATH`.
 const GAMES_FOLDER: &str = "/usr/games";
@@ -30,7 +33,7 @@ pub(crate) struct Program {
 
 impl Program {
     /// The file that `name` stands for: a path, tried in `dir` first, or a name on the `PATH`.
-    pub(crate) fn find(name: &str, dir: Option<&Path>) -> Result<PathBuf, String> {
+    pub(crate) fn find(name: &str, dir: Option<&Path>) -> Result<PathBuf, Cause> {
         let is_bare = !name.contains(path::is_separator);
         let mut folders: Vec<PathBuf> = dir.into_iter().map(Path::to_owned).collect();
         if is_bare {
@@ -44,15 +47,15 @@ impl Program {
         for path in folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))) {
             match path.metadata() {
                 Ok(metadata) if platform::is_executable(&metadata) => {
-                    return path::absolute(path).map_err(|cause| cause.to_string());
+                    return Ok(path::absolute(path)?);
                 }
-                Ok(metadata) if metadata.is_dir() => refusal = Some("is a folder, not a program"),
-                Ok(_) => refusal = Some("is not executable (try chmod +x)"),
+                Ok(metadata) if metadata.is_dir() => refusal = Some(Cause::Folder(name.into())),
+                Ok(_) => refusal = Some(Cause::NotExecutable(name.into())),
                 Err(_) => {}
             }
         }
-        let missing = if is_bare { "is not found here or on the PATH" } else { "is not found" };
-        Err(format!("{name} {}", refusal.unwrap_or(missing)))
+        let missing = if is_bare { Cause::NotOnPath } else { Cause::NotFound };
+        Err(refusal.unwrap_or_else(|| missing(name.into())))
     }
 
     /// Copies and hashes the program at an absolute path.

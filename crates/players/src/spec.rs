@@ -2,7 +2,7 @@
 
 use std::{fmt, path::Path, str::FromStr};
 
-use crate::{Limit, LimitError};
+use crate::{Limit, LimitError, cause::Cause};
 
 const KEYS: [&str; 16] = [
     "name",
@@ -136,11 +136,11 @@ impl Spec {
     }
 
     /// The words of `args=`, split as a shell would split them.
-    pub(crate) fn arguments(&self) -> Result<Vec<String>, String> {
+    pub(crate) fn arguments(&self) -> Result<Vec<String>, Cause> {
         let text = self.setting("args").unwrap_or_default();
         // Where a backslash parts a path, it does not also escape.
         let text = if cfg!(windows) { text.replace('\\', "\\\\") } else { text.to_owned() };
-        shlex::split(&text).ok_or_else(|| format!("args={text} has an unclosed quote"))
+        shlex::split(&text).ok_or(Cause::UnclosedQuote(text))
     }
 
     fn set(&mut self, key: &str, value: &str) -> Result<(), SpecError> {

@@ -1,6 +1,7 @@
 //! An outside engine's verdict on a puzzle.
 
-use plylab_players::{Fault, FaultKind, Limit, Player, Request};
+use plylab_judge::Pool;
+use plylab_players::Request;
 use plylab_rules::{Game, Move, Variant};
 use serde::{Deserialize, Serialize};
 
@@ -24,37 +25,22 @@ impl Verdict {
     }
 }
 
-pub(crate) fn verdict(
-    puzzle: &Puzzle,
-    judge: &mut dyn Player,
-    limit: Limit,
-) -> Result<Verdict, Error> {
+pub(crate) fn verdict(puzzle: &Puzzle, judge: &Pool) -> Result<Verdict, Error> {
     let (mut game, mut gaps) = (Game::new(puzzle.position, Variant::Standard), Vec::new());
     for (ply, &mv) in puzzle.moves.iter().enumerate() {
         if ply % 2 == 1 && !game.position().after(mv).is_checkmate() {
             let mut others = game.position().legal_moves();
             others.retain(|other| *other != mv);
-            let mut worth = |moves: &[Move]| {
-                best_of(judge, &game, moves, limit)
-                    .map_err(|fault| Error::Judge { fen: game.position().to_string(), fault })
-            };
-            gaps.push(worth(&[mv])? - worth(&others)?);
+            gaps.push(best_of(judge, &game, &[mv])? - best_of(judge, &game, &others)?);
         }
         game.play(mv);
     }
     Ok(Verdict { id: puzzle.id.clone(), gap: gaps.into_iter().reduce(f64::min) })
 }
 
-/// The Win% of the best of `moves`, searched from cleared state.
-fn best_of(
-    judge: &mut dyn Player,
-    game: &Game,
-    moves: &[Move],
-    limit: Limit,
-) -> Result<f64, Fault> {
-    let mut request = Request::new(game, limit);
+/// The Win% of the best of `moves`.
+fn best_of(judge: &Pool, game: &Game, moves: &[Move]) -> Result<f64, Error> {
+    let mut request = Request::new(game, judge.limit());
     request.root_moves = moves;
-    judge.new_game(Variant::Standard)?;
-    let score = judge.think(&request)?.score;
-    score.map(win_percent).ok_or_else(|| Fault::new(FaultKind::Setup, "it gives no `info score`"))
+    Ok(judge.think(&request)?.score.map(win_percent).ok_or_else(|| judge.no_score(game))?)
 }

@@ -1,10 +1,10 @@
 //! How hard a puzzle is, from how often the levels find its solution.
 
 use plylab_engine::levels::{Levels, Sight, softmax};
+pub use plylab_formats::puzzles::Agreement;
 use plylab_rules::{Game, Variant};
 use plylab_stats::{Estimate, Z95};
 use rayon::prelude::*;
-use serde::Serialize;
 
 use crate::Puzzle;
 
@@ -35,7 +35,7 @@ fn estimate(puzzle: &Puzzle) -> f64 {
                 sight.moves().iter().map(|&it| it == mv || position.after(it).is_checkmate());
             let solves: Vec<bool> = solves.collect();
             for (chance, level) in chances.iter_mut().zip(LEVELS) {
-                let probabilities = softmax(&Levels::shipped().likings(&sight, level));
+                let probabilities = softmax(&Levels::shipped().logits(&sight, level));
                 *chance *= probabilities
                     .iter()
                     .zip(&solves)
@@ -53,23 +53,17 @@ fn estimate(puzzle: &Puzzle) -> f64 {
     LEVELS.into_iter().zip(chances).map(implied).sum::<f64>() / LEVELS.len() as f64
 }
 
-/// How well the estimates order puzzles whose ratings are known.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Agreement {
-    /// How many were compared.
-    pub puzzles: usize,
-    /// Spearman's rank correlation.
-    pub correlation: Estimate,
-}
-
 /// `None` if there are too few puzzles, or their ratings are all alike.
 pub(crate) fn agreement(reference: &[&Puzzle]) -> Option<Agreement> {
     let sample: Vec<_> =
         reference.iter().step_by(reference.len().div_ceil(MOST_COMPARED).max(1)).collect();
     let (ours, theirs): (Vec<f64>, Vec<f64>) =
         sample.par_iter().map(|puzzle| (estimate(puzzle), f64::from(puzzle.rating))).unzip();
-    spearman(&ours, &theirs).map(|correlation| Agreement { puzzles: ours.len(), correlation })
+    spearman(&ours, &theirs).map(|correlation| Agreement {
+        puzzles: ours.len(),
+        correlation,
+        _non_exhaustive: (),
+    })
 }
 
 /// The interval is that of Bonett and Wright (2000), on Fisher's z.

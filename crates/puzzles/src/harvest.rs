@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::mem;
 use std::ops::ControlFlow::{Break, Continue};
-use std::sync::atomic::{AtomicBool, Ordering};
 
+use plylab_formats::{Event, Unit, Watch};
 use plylab_pgn::{Game, Reader};
 use plylab_store::Run;
 use plylab_tactics::themes::Theme;
@@ -12,8 +12,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::format::Row;
-use crate::run::{Event, Settings, Watch};
-use crate::{Error, Puzzle, mine};
+use crate::{Error, Puzzle, Settings, mine};
 
 /// Each theme's part of the puzzles, in thousandths.
 const SHARES: [(Theme, usize); 8] = [
@@ -79,8 +78,7 @@ impl Harvest {
 pub(crate) fn from_games(
     run: &Run,
     settings: &Settings,
-    stop: &AtomicBool,
-    watch: Watch,
+    watch: &Watch,
 ) -> Result<(usize, Vec<Puzzle>), Error> {
     let mut harvest = Harvest { count: settings.count, ..Harvest::default() };
     let mut journal = run.journal("mined", |_, batch: Batch| {
@@ -91,7 +89,11 @@ pub(crate) fn from_games(
     let mut mine = |games: Vec<Game>| {
         if !games.is_empty() && !harvest.wanted().is_empty() {
             failure = journal.append(&harvest.mine(&games)).err();
-            watch(Event::Mined(harvest.puzzles.len()));
+            watch.count(
+                Unit::PuzzlesMined,
+                harvest.puzzles.len() as u64,
+                Some(settings.count as u64),
+            );
         }
         if failure.is_some() || harvest.wanted().is_empty() { Break(()) } else { Continue(()) }
     };
@@ -102,9 +104,9 @@ pub(crate) fn from_games(
         }
         if waiting.len() < GAMES_IN_A_BATCH { Continue(()) } else { mine(mem::take(&mut waiting)) }
     };
-    let reader = Reader::new(&settings.files).threads(1).stop(stop);
-    reader.read(Game::clone, on_game, |problem| watch(Event::Problem(&problem)))?;
-    if stop.load(Ordering::Relaxed) {
+    let reader = Reader::new(&settings.files).threads(1).stop(watch.flag());
+    reader.read(Game::clone, on_game, |problem| watch.tell(Event::Problem(problem)))?;
+    if watch.is_stopped() {
         return Err(Error::Interrupted);
     }
     let _ = mine(waiting);

@@ -11,18 +11,21 @@
 //! ```
 
 mod check;
+mod deprecated;
 pub mod difficulty;
 mod format;
 mod harvest;
 mod mine;
 mod run;
 
-use plylab_analysis::WinPercent;
 use plylab_engine::Score;
-use plylab_pgn::comment::Eval;
+use plylab_judge::WinPercent;
 
+#[expect(deprecated, reason = "they were released")]
+pub use deprecated::{Event, run};
 pub use format::{Puzzle, Read, read, read_file, write};
-pub use run::{Checked, Event, Settings, Summary, run};
+pub use plylab_formats::puzzles::{Checked, Summary};
+pub use run::Settings;
 
 /// Why puzzles cannot be read or made.
 #[derive(Debug, thiserror::Error)]
@@ -50,6 +53,16 @@ pub enum Error {
     Interrupted,
 }
 
+impl From<plylab_judge::Error> for Error {
+    fn from(error: plylab_judge::Error) -> Self {
+        match error {
+            plylab_judge::Error::Engine { fen, fault, .. } => Self::Judge { fen, fault },
+            plylab_judge::Error::Store(error) => Self::Store(error),
+            plylab_judge::Error::Interrupted => Self::Interrupted,
+        }
+    }
+}
+
 impl Error {
     /// Whether the arguments or the input are at fault.
     pub fn is_bad_input(&self) -> bool {
@@ -62,6 +75,5 @@ impl Error {
 }
 
 fn win_percent(score: Score) -> f64 {
-    let centipawns = Eval::Centipawns(score.centipawns().unwrap_or(0));
-    WinPercent::of(score.mate_in().map_or(centipawns, Eval::Mate)).0
+    WinPercent::of(score.into()).0
 }

@@ -2,7 +2,11 @@
 //!
 //! A page reads the folder alone, so a report can be remade at any time and on any machine.
 
+#![expect(deprecated, reason = "the pages are made of `kit`")]
+
 mod error;
+#[deprecated(note = "it is for plylab's own pages, and gets nothing new; `write` makes a report")]
+#[doc(hidden)]
 pub mod kit;
 mod pages;
 

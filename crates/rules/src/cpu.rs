@@ -88,6 +88,12 @@ pub fn fastest<R>(work: impl FnOnce() -> R) -> R {
     }
 }
 
+/// The cores that this process may use.
+#[doc(hidden)]
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// The name of the instruction set in use.
 pub fn name() -> &'static str {
     if Avx2::detect().is_some() { "avx2" } else { "portable" }

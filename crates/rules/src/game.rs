@@ -39,6 +39,16 @@ impl fmt::Display for Ending {
 }
 
 /// How a game ended.
+///
+/// ```
+/// use plylab_rules::{Ending, Fen, Game, Variant};
+///
+/// // White runs out of time, but a bare king cannot mate.
+/// let start = "4k3/8/8/8/8/8/8/Q3K3 w - -".parse::<Fen>()?.to_position(Variant::Standard)?;
+/// let outcome = Game::new(start, Variant::Standard).flag_fall();
+/// assert_eq!((outcome.winner, outcome.ending), (None, Ending::TimeForfeitNoMatingMaterial));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Outcome {
     /// `None` in a draw.
@@ -48,6 +58,18 @@ pub struct Outcome {
 }
 
 /// A start position and the moves played from it.
+///
+/// ```
+/// use plylab_rules::{Ending, Game, San};
+///
+/// let mut game = Game::default();
+/// for text in ["Nf3", "Nf6", "Ng1", "Ng8"].repeat(2) {
+///     game.play(text.parse::<San>()?.to_move(game.position())?);
+/// }
+/// assert_eq!(game.occurrences(), 3);
+/// assert_eq!(game.outcome().map(|outcome| outcome.ending), Some(Ending::Repetition));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Game {
     variant: Variant,

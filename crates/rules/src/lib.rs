@@ -30,4 +30,6 @@ pub use movegen::{MAX_MOVES, MoveList};
 pub use perft::{perft, perft_on};
 pub use position::{Position, PositionError};
 pub use text::{Epd, EpdError, Fen, FenError, San, SanError, UciError, UciMove};
-pub use types::{Bitboard, CastlingSide, Color, Move, MoveKind, Piece, Role, Square, Variant};
+pub use types::{
+    Bitboard, CastlingSide, Clock, Color, Eval, Move, MoveKind, Piece, Role, Square, Variant,
+};

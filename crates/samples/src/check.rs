@@ -1,10 +1,11 @@
 //! What some files of samples hold.
 
+use plylab_formats::Watch;
 use plylab_rules::Color;
 use plylab_stats::Outcome;
 use serde::Serialize;
 
-use crate::{Dropped, Entry, Error, Inputs, Sample, Skipped, Watch};
+use crate::{Dropped, Entry, Error, Inputs, Sample, Skipped};
 
 /// Where the bands of White's score meet, in centipawns.
 const SCORE_EDGES: [i16; 6] = [-1000, -300, -100, 100, 300, 1000];
@@ -133,6 +134,6 @@ impl Census {
         }
         let pieces = sample.position.occupied().count();
         self.phases[PHASE_EDGES.partition_point(|&edge| edge <= pieces)].results[result] += 1;
-        self.dropped.drops(sample, &[]);
+        crate::drops(sample, &[], &mut self.dropped);
     }
 }

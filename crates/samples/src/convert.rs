@@ -3,14 +3,14 @@
 use std::{
     io::Write,
     path::{Path, PathBuf},
-    sync::atomic::Ordering::Relaxed,
 };
 
+use plylab_formats::Watch;
 use plylab_store::AtomicFile;
 use serde::Serialize;
 
 use crate::{
-    Dropped, Entry, Error, Format, Inputs, Sample, ScoredGame, Shuffler, Skipped, Unfit, Watch,
+    Dropped, Entry, Error, Format, Inputs, Sample, ScoredGame, Shuffler, Skipped, Unfit,
     WhiteScore, bullet, format::is_named_as_compressed, marlin, pgn, text, viri,
 };
 
@@ -122,7 +122,7 @@ impl Conversion {
         let file = AtomicFile::create(&self.output);
         let mut file = file.map_err(|error| Error::Setting(error.to_string()))?;
         let mut write = |record: &[u8]| {
-            if watch.stop.load(Relaxed) {
+            if watch.is_stopped() {
                 return Err(Error::Interrupted);
             }
             Ok(file.write_all(record).map_err(|cause| file.error(cause))?)
@@ -158,7 +158,7 @@ impl Encoder {
             return put(self.encode_game(game, format));
         }
         entry.each(|sample| {
-            if self.done.dropped.drops(sample, &conversion.keep) {
+            if crate::drops(sample, &conversion.keep, &mut self.done.dropped) {
                 return Ok(());
             }
             if !format.holds_games() {

@@ -6,8 +6,8 @@
 //! # let folder = tempfile::tempdir()?;
 //! # let (lines, packed) = (folder.path().join("a.txt"), folder.path().join("a.bullet"));
 //! std::fs::write(&lines, "4k3/8/8/8/8/8/4P3/4K3 w - - 0 1 | 150 | 1.0\n")?;
-//! Conversion::new(Inputs::new([lines]), Format::Bullet, &packed).run(&Watch::IDLE)?;
-//! assert_eq!(plylab_samples::check(&Inputs::new([packed]), &Watch::IDLE)?.positions, 1);
+//! Conversion::new(Inputs::new([lines]), Format::Bullet, &packed).run(&Watch::default())?;
+//! assert_eq!(plylab_samples::check(&Inputs::new([packed]), &Watch::default())?.positions, 1);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -31,17 +31,17 @@ mod stream;
 mod text;
 #[doc(hidden)]
 pub mod viri;
-mod watch;
 
 pub use check::{Band, Census, check};
 pub use convert::{Conversion, Converted};
 pub use error::Error;
-pub use filter::{Dropped, Unfit};
+pub use filter::Unfit;
 pub use format::Format;
-pub use read::{Inputs, Skipped};
-pub use watch::Watch;
+pub use plylab_formats::{Watch, reading::Skipped, train::Dropped};
+pub use read::Inputs;
 #[doc(hidden)]
 pub use {
+    filter::drops,
     read::Entry,
     sample::{Sample, ScoredGame, WhiteScore, game_hash},
     shuffle::Shuffler,

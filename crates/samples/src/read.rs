@@ -5,14 +5,13 @@ use std::{
     io::Read,
     ops::ControlFlow,
     path::{Path, PathBuf},
-    sync::atomic::Ordering::Relaxed,
 };
 
+use plylab_formats::{Unit, Watch};
 use plylab_pgn::{Reader, Text};
-use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Format, Sample, ScoredGame, Watch, bullet, format::is_named_as_compressed, labelled,
+    Error, Format, Sample, ScoredGame, Skipped, bullet, format::is_named_as_compressed, labelled,
     marlin, pgn, stream::Stream, text, viri,
 };
 
@@ -22,43 +21,18 @@ const MAX_WARNINGS: u64 = 100;
 const PROGRESS_INTERVAL: u64 = 1 << 16;
 
 /// Some files of samples.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, clap::Args)]
 #[non_exhaustive]
 pub struct Inputs {
-    /// The files, where `-` is standard input.
+    /// .viri, .bullet or .marlin files, or else lines of text or scored PGN; - is standard input.
+    #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
-    /// The format of them all. Without it, a binary file goes by its extension.
+    /// The files' format, if their extension does not say: viri, bullet or marlin.
+    #[arg(long, value_name = "FORMAT")]
     pub format: Option<Format>,
-    /// Makes a line or a game of PGN that cannot be read an error. Otherwise it is skipped and counted.
+    /// Stop at a line or a game that cannot be read, instead of skipping it.
+    #[arg(long)]
     pub strict: bool,
-}
-
-/// The part of a text or a PGN that gave no samples.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Skipped {
-    /// Lines that could not be read.
-    pub lines: u64,
-    /// Games that could not be read.
-    pub games: u64,
-    /// Games with no result, or that were lost on time, by a crash or by leaving.
-    pub undecided_games: u64,
-}
-
-impl Skipped {
-    /// `3 bad lines, 1 unreadable games`, unless there were none.
-    pub fn describe(&self) -> Option<String> {
-        let counts = [
-            (self.lines, "bad line"),
-            (self.games, "unreadable game"),
-            (self.undecided_games, "unfinished or forfeited game"),
-        ];
-        let counted = counts.into_iter().filter(|&(count, _)| count > 0);
-        let plural = |count| if count == 1 { "" } else { "s" };
-        let list: Vec<_> =
-            counted.map(|(count, what)| format!("{count} {what}{}", plural(count))).collect();
-        (!list.is_empty()).then(|| list.join(", "))
-    }
 }
 
 /// What a file holds many of.
@@ -129,8 +103,8 @@ impl Inputs {
             positions += entry.len() as u64;
             if positions >= next_report {
                 next_report = positions + PROGRESS_INTERVAL;
-                (watch.progress)(positions);
-                if watch.stop.load(Relaxed) {
+                watch.count(Unit::Positions, positions, None);
+                if watch.is_stopped() {
                     return Err(Error::Interrupted.into());
                 }
             }
@@ -156,8 +130,8 @@ impl Inputs {
         let mut warn = |warning: String| {
             warnings += 1;
             match warnings {
-                ..MAX_WARNINGS => (watch.warn)(&warning),
-                MAX_WARNINGS => (watch.warn)(&format!("{warning}; later ones are only counted")),
+                ..MAX_WARNINGS => watch.warn(warning),
+                MAX_WARNINGS => watch.warn(format_args!("{warning}; later ones are only counted")),
                 _ => {}
             }
         };

@@ -60,7 +60,7 @@ fn convert(bytes: &[u8], from: Format, to: Format) -> Vec<u8> {
     inputs.format = Some(from);
     let mut conversion = Conversion::new(inputs, to, &output);
     conversion.keep = Unfit::ALL.into();
-    conversion.run(&Watch::IDLE).unwrap();
+    conversion.run(&Watch::default()).unwrap();
     fs::read(output).unwrap()
 }
 

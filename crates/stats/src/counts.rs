@@ -46,13 +46,34 @@ impl Outcome {
 pub struct Counts<const N: usize>([u64; N]);
 
 /// Game pairs: `[LL, LD, DD + WL, WD, WW]`.
+///
+/// ```
+/// use plylab_stats::{Outcome::*, Pentanomial};
+///
+/// let mut pairs = Pentanomial::default();
+/// pairs.add([Win, Loss]);
+/// pairs.add([Draw, Win]);
+/// assert_eq!((pairs.cells(), pairs.games()), ([0, 0, 1, 1, 0], 4));
+/// ```
 pub type Pentanomial = Counts<5>;
 
 /// Single games: `[losses, draws, wins]`.
+///
+/// ```
+/// use plylab_stats::{Outcome, Trinomial};
+///
+/// let games = Trinomial::new([20, 50, 30]);
+/// assert_eq!((games.count(Outcome::Win), games.reversed().count(Outcome::Win)), (30, 20));
+/// ```
 pub type Trinomial = Counts<3>;
 
 /// What a sample says of a strength difference, as if its length had been fixed beforehand.
 /// Every figure is finite.
+///
+/// ```
+/// let estimate = plylab_stats::Trinomial::new([200, 500, 300]).estimate();
+/// assert_eq!(format!("{:.0} ± {:.0}", estimate.elo, estimate.elo_margin()), "35 ± 15");
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct EloEstimate {

@@ -6,6 +6,12 @@ use serde::{Deserialize, Serialize};
 pub const Z95: f64 = 1.959_964;
 
 /// A figure with its 95% interval.
+///
+/// ```
+/// let gain = plylab_stats::Estimate::normal(12.0, 5.0);
+/// assert_eq!(format!("{:.0} ± {:.1}", gain.value, gain.margin()), "12 ± 9.8");
+/// assert!(!gain.covers(0.0));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Estimate {
     /// The best estimate.
@@ -38,6 +44,11 @@ pub fn normal_cdf(z: f64) -> f64 {
 }
 
 /// A share with Wilson's score interval (1927). With no trials it is 0, within `[0, 1]`.
+///
+/// ```
+/// let [low, high] = plylab_stats::wilson(81, 263).ci95;
+/// assert_eq!(format!("{low:.4} to {high:.4}"), "0.2553 to 0.3662");
+/// ```
 pub fn wilson(hits: u64, trials: u64) -> Estimate {
     if trials == 0 {
         return Estimate { value: 0.0, ci95: [0.0, 1.0] };
@@ -52,6 +63,11 @@ pub fn wilson(hits: u64, trials: u64) -> Estimate {
 }
 
 /// A running mean and variance of independent values, by Welford's method.
+///
+/// ```
+/// let mean = plylab_stats::Mean::from_iter([2.0, 4.0, 6.0]);
+/// assert_eq!((mean.mean(), mean.variance()), (4.0, Some(4.0)));
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Mean {
     count: u64,

@@ -37,6 +37,12 @@ impl Shard {
     /// The whole run, as its only shard.
     pub const WHOLE: Self = Self { index: 1, count: 1 };
 
+    /// Part `index` of `count`, if there is such a part.
+    #[doc(hidden)]
+    pub fn new(index: u32, count: u32) -> Option<Self> {
+        (1..=count).contains(&index).then_some(Self { index, count })
+    }
+
     /// Its number, from 1.
     pub fn index(self) -> u32 {
         self.index

@@ -14,7 +14,7 @@ use plylab_samples::{
 };
 use plylab_stats::Rng;
 
-use crate::{Error, Event, Settings, Watch, lookahead};
+use crate::{Error, Settings, Watch, lookahead};
 
 /// Enough for a loss to three digits, and quick to measure.
 const MAX_HELD_OUT: usize = 200_000;
@@ -76,12 +76,7 @@ impl Data {
         let mut shuffler = Shuffler::new(settings.seed, Shuffler::MEMORY_MB << 20, folder);
         let (mut dropped, mut games, mut has_lone_positions) = (Dropped::default(), 0, false);
         let (keep, salt, mut fit) = (settings.kept(), Rng::mix(settings.seed), Vec::new());
-        let reading = plylab_samples::Watch {
-            stop: watch.stop,
-            progress: &|positions| (watch.tell)(Event::Read { positions }),
-            warn: &|warning| (watch.tell)(Event::Warning(warning)),
-        };
-        let skipped = inputs.read(&reading, |mut entry| {
+        let skipped = inputs.read(watch, |mut entry| {
             if let Entry::Game(game) = &mut entry
                 && settings.lookahead > 0.0
             {
@@ -89,7 +84,7 @@ impl Data {
             }
             fit.clear();
             entry.each(|sample| {
-                if !dropped.drops(sample, &keep) {
+                if !plylab_samples::drops(sample, &keep, &mut dropped) {
                     fit.push(*sample);
                 }
                 Ok::<_, Error>(())
@@ -229,7 +224,7 @@ mod tests {
         (settings.batch_size, settings.validation, settings.keep) =
             (1000, 0.1, plylab_samples::Unfit::ALL.into());
         let mut data =
-            Data::read(&Inputs::new([path]), &settings, folder.path(), &Watch::IDLE).unwrap();
+            Data::read(&Inputs::new([path]), &settings, folder.path(), &Watch::default()).unwrap();
 
         assert!((8..=35).contains(&data.held_out.len()), "{}", data.held_out.len());
         let held: HashSet<u64> =

@@ -108,6 +108,7 @@ pub(crate) fn piece_values(network: &Network, games: &[Vec<Sample>]) -> Option<P
         bishop: in_pawns(Role::Bishop)?,
         rook: in_pawns(Role::Rook)?,
         queen: in_pawns(Role::Queen)?,
+        _non_exhaustive: (),
     })
 }
 
@@ -151,6 +152,7 @@ pub(crate) fn worst(network: &Network, games: &[Vec<Sample>]) -> Vec<Miss> {
         network,
         search: search.into(),
         result: sample.result.score(),
+        _non_exhaustive: (),
     };
     misses.into_iter().take(WORST_SHOWN).map(miss).collect()
 }

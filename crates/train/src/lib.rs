@@ -11,7 +11,7 @@
 //! # std::fs::write(&data, ["P7", "1P6", "2P5", "3P4"].map(line).concat())?;
 //! let mut settings = Settings::new(Architecture::plain(16)?);
 //! settings.epochs = 300;
-//! let summary = train(&Inputs::new([data]), &settings, &out, &Watch::IDLE)?;
+//! let summary = train(&Inputs::new([data]), &settings, &out, &Watch::default())?;
 //! assert!(summary.train_loss < 0.001);
 //!
 //! let network = Network::load(out.join("network.nnue"))?;
@@ -31,13 +31,13 @@ mod lookahead;
 mod optimiser;
 mod run;
 mod settings;
-mod summary;
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
+pub use plylab_formats::{
+    Watch,
+    train::{Miss, PieceValues, Summary},
+};
 pub use run::train;
 pub use settings::Settings;
-pub use summary::{Miss, PieceValues, Summary};
 
 /// Why a run did not finish.
 #[derive(Debug, thiserror::Error)]
@@ -78,41 +78,5 @@ impl Error {
             Self::Checkpoint { .. } | Self::Threads(_) | Self::Interrupted => false,
             Self::Setting(_) | Self::Network(_) => true,
         }
-    }
-}
-
-/// How far a run has come.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the variants say what the fields hold")]
-pub enum Event<'a> {
-    /// This many positions have been read so far.
-    Read { positions: u64 },
-    /// Training begins, or is resumed, after `step` of its `steps` batches.
-    Started { step: u64, steps: u64 },
-    /// So many batches are done.
-    Step { step: u64 },
-    /// The losses were measured, after this many passes over the data.
-    Loss { epoch: f64, train_loss: f64, validation_loss: Option<f64> },
-    /// Some input was skipped or is suspect.
-    Warning(&'a str),
-}
-
-/// How a caller follows a run, and stops it.
-#[derive(Clone, Copy)]
-pub struct Watch<'a> {
-    /// Once set, the run soon writes a checkpoint, and ends with [`Error::Interrupted`].
-    pub stop: &'a AtomicBool,
-    /// Called with each event.
-    pub tell: &'a (dyn Fn(Event) + Sync),
-}
-
-impl Watch<'_> {
-    /// Never stops the run, and is told nothing.
-    pub const IDLE: Watch<'static> =
-        Watch { stop: plylab_samples::Watch::IDLE.stop, tell: &|_| {} };
-
-    fn is_stopped(&self) -> bool {
-        self.stop.load(Relaxed)
     }
 }

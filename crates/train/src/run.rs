@@ -6,6 +6,7 @@ use std::{
 };
 
 use plylab_engine::nnue::Network;
+use plylab_formats::{Event, Kind, Unit};
 use plylab_samples::{
     Inputs,
     bullet::{self, Record},
@@ -13,7 +14,7 @@ use plylab_samples::{
 use plylab_store::{Manifest, Resume, Run, Table, hash_bytes};
 
 use crate::{
-    Error, Event, Settings, Summary, Watch,
+    Error, Settings, Summary, Watch,
     checkpoint::{self, Point, Progress},
     crew,
     data::Data,
@@ -53,7 +54,7 @@ pub fn train(
     let start = settings.start.as_deref().map(|path| load_start(path, settings)).transpose()?;
     let random = || random_weights(settings.architecture, settings.seed);
     let first_weights = start.as_ref().map_or_else(random, Quantised::weights_of);
-    let mut manifest = Manifest::new("train", settings.seed, settings)?;
+    let mut manifest = Manifest::new(Kind::Train.name(), settings.seed, settings)?;
     manifest.settings["format"] = inputs.format.map(|format| format.to_string()).into();
     for path in &inputs.files {
         manifest = manifest.with_input(path)?;
@@ -105,12 +106,17 @@ struct Training<'a> {
 
 impl Training<'_> {
     fn fit(&mut self, run: &Run, watch: &Watch) -> Result<(), Error> {
-        (watch.tell)(Event::Started { step: self.progress.step, steps: self.steps });
+        if self.progress.step > 0 {
+            watch.note(format_args!(
+                "resuming after {} of {} steps",
+                self.progress.step, self.steps
+            ));
+        }
         let (mut batch, mut last_checkpoint) = (Vec::new(), Instant::now());
         while self.progress.step < self.steps {
             self.step(&mut batch)?;
             let step = self.progress.step;
-            (watch.tell)(Event::Step { step });
+            watch.count(Unit::Steps, step, Some(self.steps));
             if step * POINTS / self.steps > (step - 1) * POINTS / self.steps {
                 self.add_point(watch);
             }
@@ -155,7 +161,7 @@ impl Training<'_> {
             .then(|| self.kernel.loss(&self.network, &self.held_out) / self.held_out.len() as f64);
         (self.progress.recent_loss, self.progress.recent_positions) = (0.0, 0);
         self.progress.curve.push(Point { step, train_loss, validation_loss });
-        (watch.tell)(Event::Loss { epoch, train_loss, validation_loss });
+        watch.tell(Event::Loss { step, epoch: Some(epoch), train_loss, validation_loss });
     }
 
     fn epoch(&self, step: u64) -> f64 {
@@ -197,6 +203,7 @@ impl Training<'_> {
             piece_values: findings::piece_values(&network, &data.held_out),
             worst: findings::worst(&network, &data.held_out),
             warnings: self.warnings(),
+            _non_exhaustive: (),
         };
         run.write_summary(&summary)?;
         Ok(summary)

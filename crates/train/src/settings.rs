@@ -12,35 +12,46 @@ const MAX_EPOCHS: u32 = 1_000_000;
 const MAX_LOOKAHEAD: f64 = 1000.0;
 
 /// Everything but the input that decides a network.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, clap::Args)]
 #[non_exhaustive]
 pub struct Settings {
     /// The network's shape.
+    #[arg(skip)]
     #[serde(serialize_with = "in_words")]
     pub architecture: Architecture,
-    /// A network of that shape to start from, in place of random weights.
+    /// Start from this network, of the same shape, and not from random weights; `default` is the shipped one.
+    #[arg(long, value_name = "FILE", help_heading = "The training")]
     #[serde(skip)]
     pub start: Option<PathBuf>,
     /// The passes over the data.
+    #[arg(long, value_name = "N", default_value_t = Settings::EPOCHS, help_heading = "The training")]
     pub epochs: u32,
     /// The positions in each step.
+    #[arg(long, value_name = "N", default_value_t = Settings::BATCH_SIZE, help_heading = "The training")]
     pub batch_size: usize,
     /// AdamW's learning rate at the first step.
+    #[arg(long, default_value_t = Settings::RATE, help_heading = "The training")]
     pub rate: f64,
     /// The same at the last, which it falls to along half a cosine.
+    #[arg(long, value_name = "RATE", default_value_t = Settings::FINAL_RATE, help_heading = "The training")]
     pub final_rate: f64,
     /// AdamW's weight decay.
+    #[arg(long, value_name = "DECAY", default_value_t = Settings::WEIGHT_DECAY, help_heading = "The training")]
     pub weight_decay: f64,
-    /// The search score's share of the target, from 0 to 1. The game's result has the rest.
+    /// The search score's share of the target; the game's result has the rest.
+    #[arg(long, value_name = "SHARE", default_value_t = Settings::LAMBDA, help_heading = "The training")]
     pub lambda: f64,
-    /// How many plies ahead a position's score is taken, on average, from a blend of its own and the
-    /// later ones of its game. At 0, and in a format that has no games, it keeps its own.
+    /// Blend each score with the later ones of its game, this many plies ahead on average.
+    #[arg(long, value_name = "PLIES", default_value_t = 0.0, help_heading = "The training")]
     pub lookahead: f64,
-    /// The share of games held out, from 0 to under 1. No more than 200,000 positions are.
+    /// The share of games held out, up to 200,000 positions.
+    #[arg(long, value_name = "SHARE", default_value_t = Settings::VALIDATION, help_heading = "The training")]
     pub validation: f64,
     /// The rules that drop no position.
+    #[arg(skip)]
     pub keep: Vec<Unfit>,
     /// Decides the first weights, the order of the positions, and the games held out.
+    #[arg(long, value_name = "N", default_value_t = 1, help_heading = "The training")]
     pub seed: u64,
 }
 

@@ -7,8 +7,8 @@ use crate::Error;
 use crate::data::GAP_UNIT;
 use crate::evaluation::{BEGINNER, CENTIPAWNS, Evaluation, Layout, PIECES};
 use crate::fit::{Fit, Problem};
-use crate::summary::{Pieces, Trade};
 use crate::worth::{Tapered, Worth};
+use crate::{Pieces, Trade};
 
 /// The log-odds that a pawn must be worth to serve as the unit. Real ones are 0.15 to 1.5.
 const USABLE_PAWN: std::ops::Range<f64> = 0.02..8.0;
@@ -162,7 +162,7 @@ impl Findings<'_> {
             };
             let gain = self
                 .in_pawns(|reading| total(reading.pieces.map(|piece| blend(piece, self.phase))));
-            Trade { give, get, gain, beginner_gain: total(BEGINNER) }
+            Trade { give, get, gain, beginner_gain: total(BEGINNER), _non_exhaustive: () }
         });
         trades.collect()
     }

@@ -2,13 +2,12 @@
 //! that allow for the positions of one game sharing a result.
 //!
 //! ```no_run
-//! use std::sync::atomic::AtomicBool;
-//! use plylab_tune::{Settings, Watch, tune};
+//! use plylab_formats::Watch;
+//! use plylab_tune::Settings;
 //!
 //! let mut settings = Settings::default();
 //! settings.terms = vec!["material".into(), "pst".into()];
-//! let watch = Watch { stop: &AtomicBool::new(false), tell: &|_| {} };
-//! let summary = tune(&["games.pgn.zst".into()], &settings, "fit".as_ref(), &watch)?;
+//! let summary = settings.run(&["games.pgn.zst".into()], "fit".as_ref(), &Watch::default())?;
 //! println!("{:?}", summary.piece_values.map(|pieces| pieces.knight));
 //! # Ok::<(), plylab_tune::Error>(())
 //! ```
@@ -17,22 +16,20 @@
 //! `worth` and `findings` turn its answer into centipawns and pawns.
 
 mod data;
+mod deprecated;
 mod evaluation;
 mod findings;
 mod fit;
 mod output;
 mod run;
 mod settings;
-mod summary;
 mod warnings;
 mod worth;
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
-pub use data::{Input, Removed};
-pub use run::tune;
+#[expect(deprecated, reason = "they were released")]
+pub use deprecated::{Event, Watch, tune};
+pub use plylab_formats::tune::{Band, Input, Pieces, Removed, Summary, Trade};
 pub use settings::{Keep, RatingGap, Settings};
-pub use summary::{Band, Pieces, Summary, Trade};
 
 /// Why a run did not finish.
 #[derive(Debug, thiserror::Error)]
@@ -62,6 +59,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// Fails if the run is to stop.
+    pub(crate) fn if_stopped(watch: &plylab_formats::Watch) -> Result<(), Self> {
+        if watch.is_stopped() { Err(Self::Interrupted) } else { Ok(()) }
+    }
+
     /// Whether the fault lies in what the user gave, and not in a run that broke.
     pub fn is_bad_input(&self) -> bool {
         match self {
@@ -70,50 +72,5 @@ impl Error {
             Self::Interrupted => false,
             _ => true,
         }
-    }
-}
-
-/// How far a run has come.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the variants say what the fields hold")]
-pub enum Event<'a> {
-    /// This many positions have been chosen so far.
-    Read { positions: u64 },
-    /// The optimiser took a step, to this training loss.
-    Step { number: usize, loss: f64 },
-    /// The weights are fitted, and their intervals come next.
-    Intervals,
-    /// The fit of this rating band begins.
-    Band(&'a Band),
-    /// Some input was skipped or is suspect.
-    Warning(&'a str),
-}
-
-/// How a caller follows a run, and stops it.
-#[derive(Clone, Copy)]
-pub struct Watch<'a> {
-    /// Once set, the run soon ends with [`Error::Interrupted`].
-    pub stop: &'a AtomicBool,
-    /// Called with each event.
-    pub tell: &'a (dyn Fn(Event) + Sync),
-}
-
-impl Watch<'_> {
-    /// For a part of the work that has no progress of its own.
-    fn silent(&self) -> Self {
-        Self { stop: self.stop, tell: &|_| {} }
-    }
-
-    fn is_stopped(&self) -> bool {
-        self.stop.load(Ordering::Relaxed)
-    }
-
-    fn check(&self) -> Result<(), Error> {
-        if self.is_stopped() { Err(Error::Interrupted) } else { Ok(()) }
-    }
-
-    fn warn(&self, warning: impl ToString) {
-        (self.tell)(Event::Warning(&warning.to_string()));
     }
 }

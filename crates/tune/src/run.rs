@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use plylab_formats::{Event, Kind, Watch};
 use plylab_store::{AtomicFile, Manifest, Resume, Run, hash_bytes};
 
 use crate::data::{BandData, Dataset, Loader};
@@ -9,14 +10,20 @@ use crate::evaluation::{Evaluation, Layout};
 use crate::findings::{Findings, Lens};
 use crate::fit::{Core, MAX_EXACT, Problem, Sample};
 use crate::worth::Worth;
-use crate::{Band, Error, Event, Settings, Summary, Watch, output, warnings};
+use crate::{Band, Error, Settings, Summary, output, warnings};
 
 /// A band with fewer games than this is listed, and not fitted.
 const MIN_BAND_GAMES: usize = 300;
 
-/// Fits weights to the games and labelled positions in `inputs`, on the current rayon pool, and
-/// writes the run to `folder`.
-pub fn tune(
+impl Settings {
+    /// Fits weights to the games and labelled positions in `inputs`, on the current rayon pool, and
+    /// writes the run to `folder`.
+    pub fn run(&self, files: &[PathBuf], folder: &Path, watch: &Watch) -> Result<Summary, Error> {
+        tune(files, self, folder, watch)
+    }
+}
+
+fn tune(
     inputs: &[PathBuf],
     settings: &Settings,
     folder: &Path,
@@ -25,8 +32,8 @@ pub fn tune(
     settings.check()?;
     let (evaluation, layout) = Evaluation::open(settings, watch)?;
     let start = hash_bytes(evaluation.to_toml(&evaluation.start).as_bytes());
-    let manifest =
-        Manifest::new("tune", settings.seed, settings)?.with_engine("starting weights", start);
+    let manifest = Manifest::new(Kind::Tune.name(), settings.seed, settings)?
+        .with_engine("starting weights", start);
     let manifest =
         inputs.iter().try_fold(manifest, |manifest, input| manifest.with_input(input))?;
     let run = Run::open(folder, manifest, &Resume::new().may_change("export_positions"))?;
@@ -109,6 +116,7 @@ fn summarise(data: &Dataset, problem: &Problem, findings: &Findings, lens: &Lens
         input: data.input.clone(),
         bands: Vec::new(),
         warnings: Vec::new(),
+        _non_exhaustive: (),
     }
 }
 
@@ -128,11 +136,12 @@ fn fit_band(
         pawn_elo: None,
         piece_values: None,
         trades: Vec::new(),
+        _non_exhaustive: (),
     };
     if band.sample.clusters < MIN_BAND_GAMES {
         return Ok(listed);
     }
-    (whole.watch.tell)(Event::Band(&listed));
+    whole.watch.tell(Event::Band(listed.clone().into()));
     let start: Vec<_> =
         overall.fit.point.iter().map(|log_odds| log_odds / overall.fit.scale).collect();
     let findings = lens.solve(&Problem {
@@ -140,7 +149,7 @@ fn fit_band(
         validation: &Sample::empty(),
         start: &start,
         strength: Some(overall.fit.last.strength),
-        watch: &whole.watch.silent(),
+        watch: &whole.watch.clone().with_listener(drop),
         ..*whole
     })?;
     listed.pawn_elo = Some(findings.pawn_elo());

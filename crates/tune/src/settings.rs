@@ -3,6 +3,7 @@
 use std::num::{NonZeroU16, NonZeroU32};
 use std::path::PathBuf;
 
+use clap::builder::{ArgPredicate, StringValueParser, TypedValueParser};
 use plylab_pgn::Filter;
 use plylab_samples::Format;
 use serde::Serialize;
@@ -12,8 +13,10 @@ use crate::Error;
 /// A prior as firm as this many positions holds any weight still.
 const MAX_PRIOR: f64 = 1e9;
 
+const POSITIONS: &str = "Which positions to use";
+
 /// Positions that a rule would remove.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Keep {
@@ -29,7 +32,7 @@ pub enum Keep {
 
 /// The games in which the players' rating gap is allowed for. It never is in chess.com's, whose
 /// ratings are from after the game, and so give away its result.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum RatingGap {
@@ -43,45 +46,70 @@ pub enum RatingGap {
 }
 
 /// Everything but the input that decides a fit. Start from the default.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, clap::Args)]
+#[command(arg = clap::Arg::new("by").long("by").value_name("WHAT").value_parser(["rating"])
+    .help("Also fit each band of mean rating, one site and speed at a time"))]
 #[non_exhaustive]
 pub struct Settings {
-    /// The format of all the inputs, if their extensions do not say.
+    /// The files' format, if their extension does not say: viri, bullet or marlin.
+    #[arg(long, value_name = "FORMAT")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub format: Option<Format>,
-    /// The terms or groups to fit. None means all.
+    /// What to fit: material, pst, mobility, pawns, king, pieces, or one term as pst.king [default: all].
+    #[arg(long, value_name = "TERM", value_delimiter = ',', value_parser = StringValueParser::new().map(|term| term.trim().to_owned()))]
     pub terms: Vec<String>,
-    /// The starting weights, at which terms that are not fitted stay. Without them those are zero.
+    /// Start from these weights, and keep them for the terms not fitted, which are otherwise zero; also `beginner` or `default`.
+    #[arg(long, value_name = "FILE")]
     pub weights: Option<PathBuf>,
-    /// A command that traces another engine's evaluation.
+    /// Fit another engine's evaluation, through a program that turns FENs into features.
+    #[arg(long, value_name = "CMD")]
     pub tracer: Option<String>,
-    /// The search score's share of the target, from 0 to 1. The result has the rest.
+    /// The search score's share of the target; the game's result has the rest.
+    #[arg(long, value_name = "SHARE", default_value_t = Settings::default().lambda)]
     pub lambda: f64,
-    /// The share of games held out, from 0 to under 1.
+    /// The share of games held out.
+    #[arg(long, value_name = "SHARE", default_value_t = Settings::default().validation)]
     pub validation: f64,
-    /// How many positions' worth of evidence holds a weight at its start. `None` lets validation choose.
+    /// How firmly weights are held near their start, in positions [default: the best on the held-out games].
+    #[arg(long, value_name = "STRENGTH")]
     pub prior: Option<f64>,
-    /// Plies from the start of a game that count as book, even if no comment says so.
+    /// Plies from the start of a game that count as book, besides moves marked {book}.
+    #[arg(long, value_name = "N", default_value_t = Settings::default().skip_plies, help_heading = POSITIONS)]
     pub skip_plies: u16,
-    /// Rules that are turned off.
+    /// Keep positions that a rule would remove.
+    #[arg(long, value_name = "KIND", value_delimiter = ',', help_heading = POSITIONS)]
     pub keep: Vec<Keep>,
-    /// The most positions to take from one game.
+    /// Take at most this many positions from a game, evenly spread.
+    #[arg(long, value_name = "N", help_heading = POSITIONS)]
     pub max_per_game: Option<NonZeroU32>,
-    /// Plays out the captures of a position, instead of removing it.
+    /// Play out a position's captures and use the quiet end, instead of removing it.
+    #[arg(long, help_heading = POSITIONS)]
     pub resolve: bool,
-    /// Applies the rules on checks and captures to labelled lines too.
+    /// Remove checks and winning captures from labelled lines too.
+    #[arg(long, help_heading = POSITIONS)]
     pub quiet_lines: bool,
-    /// Where the rating gap is allowed for.
+    /// The games in which to allow for the players' rating gap; never chess.com's.
+    #[arg(long, value_name = "GAMES", value_enum, default_value_t)]
     pub rating_gap: RatingGap,
-    /// Also fits each band of mean rating of this width.
+    /// The width of the bands of mean rating that are also fitted [default with --by: 200].
+    #[arg(
+        long,
+        value_name = "ELO",
+        requires = "by",
+        default_value_if("by", ArgPredicate::IsPresent, "200")
+    )]
     pub band_width: Option<NonZeroU16>,
-    /// Writes the chosen positions to `positions.epd`.
+    /// Write the chosen positions to positions.epd in the run folder.
+    #[arg(long, help_heading = POSITIONS)]
     pub export_positions: bool,
     /// Which games to read.
+    #[command(flatten)]
     pub filter: Filter,
-    /// Makes an unreadable game or line an error.
+    /// Stop with an error at a game or a line that cannot be read.
+    #[arg(long, help_heading = Filter::HEADING)]
     pub strict: bool,
     /// Decides which games are held out, and which positions a cap keeps.
+    #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
     pub seed: u64,
 }
 

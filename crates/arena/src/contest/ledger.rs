@@ -8,7 +8,7 @@ use super::{
     Contest, JOURNAL, Part, SprtState, Summary,
     standings::{LlrRow, Standings},
 };
-use crate::{Error, GameRecord, Pace, event::Herald, field::Field, tables::GameFiles};
+use crate::{Error, GameRecord, Pace, event::Reporter, field::Field, tables::GameFiles};
 
 pub(super) struct Ledger<'a> {
     contest: &'a Contest,
@@ -25,7 +25,7 @@ impl<'a> Ledger<'a> {
         manifest: Manifest,
         contest: &'a Contest,
         field: &'a Field,
-        herald: &mut Herald,
+        reporter: &mut Reporter,
     ) -> Result<Self, Error> {
         let (schedule, planned) = contest.plan(field.participants.len())?;
         let run =
@@ -33,15 +33,15 @@ impl<'a> Ledger<'a> {
         let mut standings = Standings::new(contest, field, &schedule, planned);
         let journal = run.journal(JOURNAL, |_, record: GameRecord| {
             if schedule.has(&record) {
-                standings.add(record, herald);
+                standings.add(record, reporter);
             }
         })?;
         Ok(Self { contest, field, run, journal, standings })
     }
 
-    pub(super) fn add(&mut self, record: GameRecord, herald: &mut Herald) -> Result<(), Error> {
+    pub(super) fn add(&mut self, record: GameRecord, reporter: &mut Reporter) -> Result<(), Error> {
         self.journal.append(&record)?;
-        self.standings.add(record, herald);
+        self.standings.add(record, reporter);
         Ok(())
     }
 
@@ -54,7 +54,7 @@ impl<'a> Ledger<'a> {
         mut self,
         pace: Pace,
         parts: Vec<Part>,
-        herald: Herald,
+        reporter: Reporter,
     ) -> Result<Summary, Error> {
         self.sync()?;
         let Self { contest, field, run, journal, standings } = self;
@@ -70,7 +70,7 @@ impl<'a> Ledger<'a> {
             standings.llr_path.iter().try_for_each(|point| table.push(point))?;
             table.finish()?;
         }
-        let summary = Summary { parts, ..summarise(contest, field, standings, pace, herald) };
+        let summary = Summary { parts, ..summarise(contest, field, standings, pace, reporter) };
         run.write_summary(&summary)?;
         Ok(summary)
     }
@@ -81,15 +81,15 @@ fn summarise(
     field: &Field,
     standings: Standings,
     pace: Pace,
-    mut herald: Herald,
+    mut reporter: Reporter,
 ) -> Summary {
     let is_complete = standings.is_complete();
     let flaw = standings.soundness.flaw(is_complete);
-    standings.warn_if_identical(true, &mut herald);
+    standings.warn_if_identical(true, &mut reporter);
     let ratings = standings.results.rate(contest.anchor.as_ref()).ok();
     if contest.sprt.is_none() {
         let of_ratings = ratings.iter().flat_map(|list| &list.warnings);
-        flaw.iter().chain(of_ratings).for_each(|warning| herald.warn(warning.clone()));
+        flaw.iter().chain(of_ratings).for_each(|warning| reporter.warn(warning.clone()));
     }
     Summary {
         players: field.participants.clone(),
@@ -100,6 +100,7 @@ fn summarise(
             llr: test.llr(),
             llr_bounds: [test.sprt().lower(), test.sprt().upper()],
             verdict: flaw.is_none().then(|| test.verdict()),
+            _non_exhaustive: (),
         }),
         ratings,
         distinct_games: standings.games - standings.soundness.repeats,
@@ -108,8 +109,9 @@ fn summarise(
         endings: standings.endings,
         flaw,
         interrupted: !is_complete,
-        warnings: herald.warnings,
+        warnings: reporter.warnings,
         parts: Vec::new(),
         pace,
+        _non_exhaustive: (),
     }
 }

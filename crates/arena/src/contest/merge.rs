@@ -18,7 +18,7 @@ use super::{
     schedule::Schedule,
 };
 use crate::{
-    Error, Event, Pace, Participant, error::require, event::Herald, field::Field,
+    Error, Event, Pace, Participant, error::require, event::Reporter, field::Field,
     numbering::Numbering,
 };
 
@@ -35,7 +35,7 @@ pub struct Merge {
 pub(super) struct Source {
     pub(super) name: String,
     pub(super) folder: PathBuf,
-    /// Which games it should hold, if that is settled beforehand.
+    /// Which games it should hold, if they were assigned before the run.
     pub(super) numbering: Option<Numbering>,
 }
 
@@ -80,31 +80,31 @@ impl Merge {
         stop: &AtomicBool,
         listener: &mut dyn FnMut(Event),
     ) -> Result<Summary, Error> {
-        let mut herald = Herald::new(listener, Vec::new());
-        self.warnings.iter().for_each(|warning| herald.warn(warning.clone()));
+        let mut reporter = Reporter::new(listener, Vec::new());
+        self.warnings.iter().for_each(|warning| reporter.warn(warning.clone()));
         let (schedule, planned) = self.contest.plan(self.field.participants.len())?;
         let is_a_part = |source: &Source| is_same_folder(&source.folder, folder);
         require(!self.sources.iter().any(is_a_part), "--out must not be one of the shards")?;
         let manifest = self.manifest.clone();
-        let mut ledger = Ledger::open(folder, manifest, &self.contest, &self.field, &mut herald)?;
-        herald.tell(Event::Started(ledger.standings.progress()));
+        let mut ledger = Ledger::open(folder, manifest, &self.contest, &self.field, &mut reporter)?;
+        reporter.tell(Event::Started(ledger.standings.progress()));
 
         let started = Instant::now();
         let (tallies, mut pace) =
-            self.gather(&mut ledger, &schedule, planned, stop, &mut herald)?;
+            self.gather(&mut ledger, &schedule, planned, stop, &mut reporter)?;
         pace.seconds = started.elapsed().as_secs_f64();
         let parts = parts::compare(&tallies, self.field.is_timed());
         for part in &parts {
             if let Some(how) = &part.stands_out {
-                herald.warn(format!("{} stands out: {how}", part.name));
+                reporter.warn(format!("{} stands out: {how}", part.name));
             }
         }
         if !ledger.standings.is_complete() && !stop.load(Relaxed) {
             for warning in self.unfinished(&tallies, planned) {
-                herald.warn(warning);
+                reporter.warn(warning);
             }
         }
-        ledger.close(pace, parts, herald)
+        ledger.close(pace, parts, reporter)
     }
 
     fn gather(
@@ -113,7 +113,7 @@ impl Merge {
         schedule: &Schedule,
         planned: u64,
         stop: &AtomicBool,
-        herald: &mut Herald,
+        reporter: &mut Reporter,
     ) -> Result<(Vec<Tally>, Pace), Error> {
         let (mut gatherer, mut tallies) = (Gatherer::default(), Vec::<Tally>::new());
         let mut tally_of = Vec::new();
@@ -133,7 +133,8 @@ impl Merge {
             let is_its_own = numbering.is_none_or(|games| games.place(record.number).is_some());
             if !(is_its_own && record.number <= planned && schedule.has(&record)) {
                 let folder = folder.display();
-                herald.warn(format!("{folder} has games that are not {name}'s; they are left out"));
+                reporter
+                    .warn(format!("{folder} has games that are not {name}'s; they are left out"));
                 return Ok(());
             }
             if std::mem::replace(&mut is_seen[record.number as usize], true) {
@@ -145,7 +146,7 @@ impl Merge {
             }
             pace.games += 1;
             pace.plies += record.thoughts.len() as u64;
-            ledger.add(record, herald)
+            ledger.add(record, reporter)
         });
         match gathered {
             Ok(()) | Err(Error::Interrupted) => Ok((tallies, pace)),
@@ -169,7 +170,7 @@ pub(crate) fn is_same_folder(one: &Path, other: &Path) -> bool {
 }
 
 /// The opposite of [`Field::manifest`].
-fn read(manifest: &Manifest) -> serde_json::Result<(Contest, Vec<Participant>)> {
+pub(crate) fn read(manifest: &Manifest) -> serde_json::Result<(Contest, Vec<Participant>)> {
     let mut contest: Contest = serde_json::from_value(manifest.settings.clone())?;
     contest.conditions.openings.book = manifest.inputs.first().map(|book| (&book.name).into());
     let mut players: Vec<Participant> =

@@ -8,7 +8,6 @@ mod parts;
 mod schedule;
 mod soundness;
 mod standings;
-mod summary;
 mod team;
 
 use std::{
@@ -16,33 +15,32 @@ use std::{
     sync::{Arc, atomic::AtomicBool},
 };
 
+use plylab_formats::Kind;
 use plylab_players::Spec;
 use plylab_stats::{Sprt, ratings::Anchor};
 use plylab_store::{Manifest, Shard};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::merge::is_same_folder;
 use self::{ledger::Ledger, schedule::Schedule};
-pub use self::{
-    merge::Merge,
-    parts::Part,
-    summary::{Duel, SprtState, Summary},
-    team::Team,
+pub use self::{merge::Merge, team::Team};
+pub(crate) use self::{
+    merge::{is_same_folder, read},
+    standings::Standings,
 };
 use crate::{
-    Conditions, Error, Event, GameRecord, Host, REFERENCE_SPEED,
+    Conditions, Duel, Error, Event, GameRecord, Host, Part, REFERENCE_SPEED, SprtState, Summary,
     error::require,
-    event::Herald,
+    event::Reporter,
     field::{Field, participants},
     openings::Openings,
-    play::{Assignment, Director, play},
+    play::{Assignment, Scheduler, play},
     speed,
 };
 
 /// The most games in one run.
 pub const MAX_GAMES: u64 = 20_000_000;
 const MAX_PLAYERS: usize = 1_000;
-const JOURNAL: &str = "games";
+pub(crate) const JOURNAL: &str = "games";
 
 /// A match, a tournament or an SPRT.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -103,7 +101,7 @@ impl Contest {
 
     /// The kind of its run folder.
     pub fn kind(&self) -> &'static str {
-        if self.sprt.is_some() { "sprt" } else { "match" }
+        if self.sprt.is_some() { Kind::Sprt } else { Kind::Match }.name()
     }
 
     /// Checks the settings, without reading the book or starting a player.
@@ -117,7 +115,7 @@ impl Contest {
     }
 
     /// The schedule of so many players, and the games that it plans.
-    fn plan(&self, players: usize) -> Result<(Schedule, u64), Error> {
+    pub(crate) fn plan(&self, players: usize) -> Result<(Schedule, u64), Error> {
         require(
             (2..=MAX_PLAYERS).contains(&players),
             format!("a match takes 2 to {MAX_PLAYERS} players"),
@@ -168,19 +166,19 @@ impl Contest {
         listener: &mut dyn FnMut(Event),
     ) -> Result<PreparedContest, Error> {
         let (schedule, planned) = self.schedule()?;
-        let mut herald = Herald::new(listener, Vec::new());
+        let mut reporter = Reporter::new(listener, Vec::new());
         let openings = Openings::open(&self.conditions.openings, self.conditions.seed)?;
         let field = Field::assemble(
             &self.players,
             self.default_names(),
             planned,
             (&self.conditions, &host),
-            &mut herald,
+            &mut reporter,
         )?;
         if let (Some(size), Some(games)) = (openings.book_size(), self.games)
             && size < games.div_ceil(schedule.games_an_opening)
         {
-            herald.warn(format!(
+            reporter.warn(format!(
                 "the book's {size} openings are too few for {games} games, so they will be repeated"
             ));
         }
@@ -192,7 +190,7 @@ impl Contest {
             schedule,
             planned,
             openings,
-            warnings: herald.warnings,
+            warnings: reporter.warnings,
         })
     }
 }
@@ -215,23 +213,23 @@ impl PreparedContest {
         stop: &AtomicBool,
         listener: &mut dyn FnMut(Event),
     ) -> Result<Summary, Error> {
-        let mut herald = Herald::new(listener, self.warnings.clone());
+        let mut reporter = Reporter::new(listener, self.warnings.clone());
         let ledger =
-            Ledger::open(folder, self.manifest()?, &self.contest, &self.field, &mut herald)?;
+            Ledger::open(folder, self.manifest()?, &self.contest, &self.field, &mut reporter)?;
         let field = if ledger.standings.is_complete() {
             self.field.clone()
         } else {
-            self.timed_field(&mut herald)
+            self.timed_field(&mut reporter)
         };
-        herald.tell(Event::Started(ledger.standings.progress()));
+        reporter.tell(Event::Started(ledger.standings.progress()));
         let mut running = Running {
             schedule: &self.schedule,
             openings: &mut self.openings,
             numbers: ledger.standings.numbers_left(),
             ledger,
         };
-        let pace = play(&field, &mut running, stop, &mut herald)?;
-        running.ledger.close(pace, Vec::new(), herald)
+        let pace = play(&field, &mut running, stop, &mut reporter)?;
+        running.ledger.close(pace, Vec::new(), reporter)
     }
 
     fn manifest(&self) -> Result<Manifest, Error> {
@@ -241,10 +239,10 @@ impl PreparedContest {
     }
 
     /// The field, with its clocks set for this machine if the contest asks for that.
-    fn timed_field(&self, herald: &mut Herald) -> Arc<Field> {
+    fn timed_field(&self, reporter: &mut Reporter) -> Arc<Field> {
         if let Some(reference) = self.contest.reference_speed {
             let measure = || speed::clock_scale(reference, self.field.concurrency);
-            herald.tell(Event::ClockScale(*self.field.clock_scale.get_or_init(measure)));
+            reporter.tell(Event::ClockScale(*self.field.clock_scale.get_or_init(measure)));
         }
         self.field.clone()
     }
@@ -257,14 +255,14 @@ struct Running<'a, Numbers> {
     ledger: Ledger<'a>,
 }
 
-impl<Numbers: Iterator<Item = u64>> Director for Running<'_, Numbers> {
+impl<Numbers: Iterator<Item = u64>> Scheduler for Running<'_, Numbers> {
     fn next_game(&mut self) -> Option<Assignment> {
         let number = self.numbers.find(|&number| !self.ledger.standings.has(number))?;
         Some(self.schedule.assignment(number, self.openings))
     }
 
-    fn finished(&mut self, record: GameRecord, herald: &mut Herald) -> Result<(), Error> {
-        self.ledger.add(record, herald)
+    fn finished(&mut self, record: GameRecord, reporter: &mut Reporter) -> Result<(), Error> {
+        self.ledger.add(record, reporter)
     }
 
     fn is_decided(&self) -> bool {

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use plylab_formats::games::Part;
 use plylab_stats::{Mean, normal_cdf};
-use serde::Serialize;
 
 use crate::GameRecord;
 
@@ -12,26 +12,6 @@ const FALSE_ALARM: f64 = 0.01;
 /// Fewer pairs than this, or fewer forfeits, are too few for the normal approximation.
 const MIN_PAIRS: u64 = 10;
 const MIN_FORFEITS: u64 = 5;
-
-/// One shard of a merged run, or one task of a cluster's.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Part {
-    /// Such as `shard 2/8` or `task 5`.
-    pub name: String,
-    /// The games that it brought, also those past an SPRT's verdict.
-    pub games: u64,
-    /// The first player's score in them, from 0 to 1.
-    pub score: Option<f64>,
-    /// Its 95% interval.
-    pub score_ci95: Option<[f64; 2]>,
-    /// The games that ended in a forfeit.
-    pub forfeits: u64,
-    /// The mean factor on its time limits, if there are any.
-    pub clock_scale: Option<f64>,
-    /// How its timed games differ from the other parts' by more than chance explains.
-    pub stands_out: Option<String>,
-}
 
 #[derive(Default)]
 pub(super) struct Tally {
@@ -131,6 +111,7 @@ pub(super) fn compare(tallies: &[Tally], is_timed: bool) -> Vec<Part> {
         forfeits: tally.forfeits,
         clock_scale: mean(&tally.clock_scale),
         stands_out: whole.odd_forfeits(tally).or(whole.odd_score(tally)).filter(|_| is_timed),
+        _non_exhaustive: (),
     };
     tallies.iter().map(part).collect()
 }

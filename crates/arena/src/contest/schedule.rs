@@ -3,7 +3,7 @@
 
 use crate::{GameRecord, openings::Openings, play::Assignment};
 
-pub(super) struct Schedule {
+pub(crate) struct Schedule {
     pairings: Vec<[usize; 2]>,
     /// 2 if each opening is played with both colours, or else 1.
     pub(super) games_an_opening: u64,
@@ -36,7 +36,7 @@ impl Schedule {
     }
 
     /// A record that the schedule does not have is not this run's.
-    pub(super) fn has(&self, record: &GameRecord) -> bool {
+    pub(crate) fn has(&self, record: &GameRecord) -> bool {
         record.number > 0 && record.players == self.slot(record.number).players
     }
 

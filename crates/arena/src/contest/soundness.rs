@@ -1,4 +1,4 @@
-//! Whether the games can bear the conclusion drawn from them.
+//! Whether a result can be trusted, given its forfeits and its repeated games.
 
 use std::{
     collections::HashMap,

@@ -11,8 +11,8 @@ use plylab_stats::{
 
 use super::{Contest, Duel, schedule::Schedule, soundness::Soundness};
 use crate::{
-    End, GameRecord,
-    event::{Event, Herald, Progress},
+    End, GameRecord, Progress,
+    event::{Event, Reporter},
     field::Field,
     numbering::Numbering,
 };
@@ -30,7 +30,7 @@ plylab_store::row! {
     }
 }
 
-pub(super) struct Standings<'a> {
+pub(crate) struct Standings<'a> {
     field: &'a Field,
     pub(super) numbering: Numbering,
     /// The games that the run, or its shard, may play in all.
@@ -55,7 +55,7 @@ pub(super) struct Standings<'a> {
 }
 
 impl<'a> Standings<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
         contest: &Contest,
         field: &'a Field,
         schedule: &Schedule,
@@ -114,7 +114,7 @@ impl<'a> Standings<'a> {
     }
 
     /// Takes a finished game, and counts every game that no longer waits for an earlier one.
-    pub(super) fn add(&mut self, record: GameRecord, herald: &mut Herald) {
+    pub(crate) fn add(&mut self, record: GameRecord, reporter: &mut Reporter) {
         let Some(place) = self.numbering.place(record.number) else { return };
         self.order.push(place, record);
         while !self.is_complete()
@@ -126,18 +126,18 @@ impl<'a> Standings<'a> {
                 let games = std::mem::take(&mut self.opened);
                 self.count(&games);
                 for record in &games {
-                    herald.tell(Event::Game { record, names: self.field.names(record.players) });
-                    herald.warn_of_game(record);
+                    reporter.tell(Event::Game { record, names: self.field.names(record.players) });
+                    reporter.warn_of_game(record);
                 }
-                self.warn_if_identical(false, herald);
-                herald.tell(Event::Progress(self.progress()));
+                self.warn_if_identical(false, reporter);
+                reporter.tell(Event::Progress(self.progress()));
             }
         }
     }
 
-    pub(super) fn warn_if_identical(&self, is_final: bool, herald: &mut Herald) {
+    pub(super) fn warn_if_identical(&self, is_final: bool, reporter: &mut Reporter) {
         if self.soundness.players_are_identical(is_final) {
-            herald.warn(
+            reporter.warn(
                 "the players play identically: both games of each pair have the same moves (for self-play, use --no-pairs)".into(),
             );
         }
@@ -188,13 +188,14 @@ impl<'a> Standings<'a> {
         (self.ids.len() == 2).then(|| Duel::new(self.outcomes, self.pairs))
     }
 
-    pub(super) fn progress(&self) -> Progress {
+    pub(crate) fn progress(&self) -> Progress {
         Progress {
             games: self.games,
             expected_games: self.needed_games.min(self.planned).max(self.games),
             needed_games: self.needed_games.max(self.games),
             duel: self.duel(),
             llr: self.test.as_ref().map(SequentialTest::llr),
+            _non_exhaustive: (),
         }
     }
 }

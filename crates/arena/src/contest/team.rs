@@ -21,10 +21,10 @@ use super::{
 };
 use crate::{
     Error, Event, GameRecord,
-    event::Herald,
+    event::Reporter,
     field::Field,
     openings::Openings,
-    play::{Assignment, Director, play},
+    play::{Assignment, Scheduler, play},
 };
 
 /// A block has this many pairs for each game that a task plays at once.
@@ -90,10 +90,10 @@ impl PreparedContest {
         stop: &AtomicBool,
         listener: &mut dyn FnMut(Event),
     ) -> Result<bool, Error> {
-        let mut herald = Herald::new(listener, self.warnings.clone());
-        let (field, manifest) = (self.timed_field(&mut herald), self.manifest()?);
+        let mut reporter = Reporter::new(listener, self.warnings.clone());
+        let (field, manifest) = (self.timed_field(&mut reporter), self.manifest()?);
         let folder = team.task_folder(task);
-        let ledger = Ledger::open(&folder, manifest, &self.contest, &field, &mut herald)?;
+        let ledger = Ledger::open(&folder, manifest, &self.contest, &field, &mut reporter)?;
         let mut others = Gatherer::default();
         others.follow(&team.folder);
         let last = team.veterans().pop().unwrap_or(0).max(team.tasks);
@@ -115,11 +115,11 @@ impl PreparedContest {
             block: 0..0,
             failure: None,
         };
-        member.read_others(&mut herald);
-        herald.tell(Event::Started(member.ledger.standings.progress()));
-        play(&field, &mut member, stop, &mut herald)?;
+        member.read_others(&mut reporter);
+        reporter.tell(Event::Started(member.ledger.standings.progress()));
+        play(&field, &mut member, stop, &mut reporter)?;
         member.ledger.sync()?;
-        member.read_others(&mut herald);
+        member.read_others(&mut reporter);
         member.failure.map_or(Ok(member.ledger.standings.is_complete()), Err)
     }
 
@@ -161,13 +161,13 @@ struct Member<'a> {
 }
 
 impl Member<'_> {
-    fn read_others(&mut self, herald: &mut Herald) {
+    fn read_others(&mut self, reporter: &mut Reporter) {
         let started = Instant::now();
         let standings = &mut self.ledger.standings;
         // A record that is on its way across the network may look damaged. The merge is strict.
         let _ = self.others.read(|_, record| {
             if self.schedule.has(&record) {
-                standings.add(record, herald);
+                standings.add(record, reporter);
             }
             Ok(())
         });
@@ -209,7 +209,7 @@ impl Member<'_> {
     }
 }
 
-impl Director for Member<'_> {
+impl Scheduler for Member<'_> {
     fn next_game(&mut self) -> Option<Assignment> {
         loop {
             if let Some(number) = self.block.find(|&number| !self.ledger.standings.has(number)) {
@@ -221,10 +221,10 @@ impl Director for Member<'_> {
         }
     }
 
-    fn finished(&mut self, record: GameRecord, herald: &mut Herald) -> Result<(), Error> {
-        self.ledger.add(record, herald)?;
+    fn finished(&mut self, record: GameRecord, reporter: &mut Reporter) -> Result<(), Error> {
+        self.ledger.add(record, reporter)?;
         if Instant::now() >= self.next_read {
-            self.read_others(herald);
+            self.read_others(reporter);
         }
         self.failure.take().map_or(Ok(()), Err)
     }

@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 
 pub(super) const GAMES_FILE: &str = "games.viri";
-pub(super) const JOURNAL: &str = "blocks";
+pub(crate) const JOURNAL: &str = "blocks";
 
 /// Some consecutive games of the file.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Block {
+pub(crate) struct Block {
     /// The games by White's result: lost, drawn and won.
     pub(super) results: [u64; 3],
     pub(super) positions: u64,
@@ -29,7 +29,7 @@ pub(super) struct Block {
 
 impl Block {
     /// The games that it accounts for.
-    pub(super) fn places(&self) -> u64 {
+    pub(crate) fn places(&self) -> u64 {
         self.results.iter().sum::<u64>() + self.left_out.len() as u64
     }
 }

@@ -16,7 +16,7 @@ use super::{
     DatagenSummary,
     block::{Audit, Block, GAMES_FILE, JOURNAL, Totals},
 };
-use crate::{Error, Pace, event::Herald};
+use crate::{Error, Pace, event::Reporter};
 
 /// A block is written when it is this old or this large. A kill costs no more than one.
 const BLOCK_TIME: Duration = Duration::from_secs(1);
@@ -39,7 +39,7 @@ impl Ledger {
     pub(super) fn open(
         folder: &Path,
         manifest: Manifest,
-        herald: &mut Herald,
+        reporter: &mut Reporter,
     ) -> Result<Self, Error> {
         let run = Run::open(folder, manifest, &Resume::new().may_grow("games"))?;
         let path = run.path(GAMES_FILE);
@@ -55,7 +55,7 @@ impl Ledger {
         let moved = move_tail(&mut file, written.bytes, &aside).map_err(writing(&aside))?;
         if moved > 0 {
             let (path, aside) = (path.display(), aside.display());
-            herald.warn(format!(
+            reporter.warn(format!(
                 "{path} had {moved} bytes that its journal does not name; they are now in {aside}"
             ));
         }
@@ -82,7 +82,7 @@ impl Ledger {
         if is_due { self.write_block() } else { Ok(()) }
     }
 
-    /// The games reach the disk before the journal names them, so a power cut cannot part the two.
+    /// The games reach the disk before the journal names them, so after a power cut it names no missing game.
     fn write_block(&mut self) -> Result<(), Error> {
         if self.block.places() == 0 {
             return Ok(());
@@ -119,6 +119,7 @@ impl Ledger {
             warnings: Vec::new(),
             pace: Pace::default(),
             search_share: None,
+            _non_exhaustive: (),
         })
     }
 

@@ -16,7 +16,7 @@ use super::{
     ledger::Ledger,
 };
 use crate::{
-    Error, Event, Progress, contest::is_same_folder, error::require, event::Herald,
+    Error, Event, Progress, contest::is_same_folder, error::require, event::Reporter,
     numbering::Numbering,
 };
 
@@ -81,8 +81,8 @@ impl DatagenMerge {
         stop: &AtomicBool,
         listener: &mut dyn FnMut(Event),
     ) -> Result<DatagenSummary, Error> {
-        let mut herald = Herald::new(listener, Vec::new());
-        self.shards.repeats().for_each(|warning| herald.warn(warning));
+        let mut reporter = Reporter::new(listener, Vec::new());
+        self.shards.repeats().for_each(|warning| reporter.warn(warning));
         let is_out = |shard: &ShardFolder| is_same_folder(&shard.path, folder);
         require(!self.shards.folders().iter().any(is_out), "--out must not be one of the shards")?;
         let mut tails = Vec::new();
@@ -91,13 +91,13 @@ impl DatagenMerge {
             tails.extend(copies.into_iter().max_by_key(|tail| tail.places));
         }
 
-        let mut ledger = Ledger::open(folder, self.manifest, &mut herald)?;
-        herald.tell(Event::Started(Progress::of_games(ledger.places(), self.games)));
+        let mut ledger = Ledger::open(folder, self.manifest, &mut reporter)?;
+        reporter.tell(Event::Started(Progress::of_games(ledger.places(), self.games)));
         for (number, turn) in (1..=self.games).zip((0..tails.len()).cycle()) {
             let tail = &mut tails[turn];
             let Some(game) = tail.next()? else {
                 let (shard, path) = (tail.folder.shard, tail.folder.path.display());
-                herald.warn(format!("shard {shard} is unfinished: {path} lacks game {number}"));
+                reporter.warn(format!("shard {shard} is unfinished: {path} lacks game {number}"));
                 break;
             };
             if stop.load(Relaxed) {
@@ -105,10 +105,10 @@ impl DatagenMerge {
             }
             if number > ledger.places() {
                 ledger.add(number, game.as_ref())?;
-                herald.tell(Event::Progress(Progress::of_games(number, self.games)));
+                reporter.tell(Event::Progress(Progress::of_games(number, self.games)));
             }
         }
-        let summary = DatagenSummary { warnings: herald.warnings, ..ledger.summary(self.games)? };
+        let summary = DatagenSummary { warnings: reporter.warnings, ..ledger.summary(self.games)? };
         ledger.close(summary)
     }
 }

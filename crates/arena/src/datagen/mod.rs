@@ -3,7 +3,6 @@
 mod block;
 mod ledger;
 mod merge;
-mod summary;
 
 use std::{
     path::Path,
@@ -16,16 +15,17 @@ use plylab_stats::InOrder;
 use plylab_store::Shard;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::block::{Block, JOURNAL};
 use self::ledger::Ledger;
-pub use self::{merge::DatagenMerge, summary::DatagenSummary};
+pub use self::merge::DatagenMerge;
 use crate::{
-    Conditions, Error, Event, GameRecord, Host, Progress,
+    Conditions, DatagenSummary, Error, Event, GameRecord, Host, Progress,
     error::require,
-    event::Herald,
+    event::Reporter,
     field::{Field, participants},
     numbering::Numbering,
     openings::VariedOpenings,
-    play::{Assignment, Director, play},
+    play::{Assignment, Scheduler, play},
 };
 
 const MAX_GAMES: u64 = 1_000_000_000_000;
@@ -73,7 +73,7 @@ struct Planned {
 
 impl Datagen {
     /// The kind of its run folder.
-    pub const KIND: &str = "datagen";
+    pub const KIND: &str = plylab_formats::Kind::Datagen.name();
 
     /// With 8 random plies from the start position, or 4 after a book's opening.
     pub fn new(engine: Spec, games: u64, conditions: Conditions) -> Self {
@@ -101,18 +101,18 @@ impl Datagen {
         listener: &mut dyn FnMut(Event),
     ) -> Result<PreparedDatagen, Error> {
         self.check()?;
-        let (conditions, mut herald) = (&self.conditions, Herald::new(listener, Vec::new()));
+        let (conditions, mut reporter) = (&self.conditions, Reporter::new(listener, Vec::new()));
         let openings =
             VariedOpenings::open(&conditions.openings, self.random_plies, conditions.seed)?;
         if let Some(distinct) = openings.distinct().filter(|&distinct| distinct < self.games) {
-            herald.warn(format!(
+            reporter.warn(format!(
                 "with no random plies, {} games share {distinct} openings, so they will be repeated",
                 self.games
             ));
         }
         let engine = std::slice::from_ref(&self.engine);
-        let field = Field::assemble(engine, &[], self.games, (conditions, &host), &mut herald)?;
-        let (field, warnings) = (Arc::new(field), herald.warnings);
+        let field = Field::assemble(engine, &[], self.games, (conditions, &host), &mut reporter)?;
+        let (field, warnings) = (Arc::new(field), reporter.warnings);
         Ok(PreparedDatagen { datagen: self, field, openings, warnings })
     }
 }
@@ -133,11 +133,11 @@ impl PreparedDatagen {
         stop: &AtomicBool,
         listener: &mut dyn FnMut(Event),
     ) -> Result<DatagenSummary, Error> {
-        let mut herald = Herald::new(listener, self.warnings);
+        let mut reporter = Reporter::new(listener, self.warnings);
         let mut manifest = self.field.manifest(Datagen::KIND, &self.datagen)?;
         manifest.shard = self.datagen.shard;
         let numbering = Numbering::new(self.datagen.shard, 1);
-        let ledger = Ledger::open(folder, manifest, &mut herald)?;
+        let ledger = Ledger::open(folder, manifest, &mut reporter)?;
         let mut running = Running {
             openings: &self.openings,
             numbering,
@@ -148,8 +148,8 @@ impl PreparedDatagen {
             search_seconds: 0.0,
             ledger,
         };
-        herald.tell(Event::Started(running.progress()));
-        let played = play(&self.field, &mut running, stop, &mut herald);
+        reporter.tell(Event::Started(running.progress()));
+        let played = play(&self.field, &mut running, stop, &mut reporter);
         let mut summary = running.ledger.summary(running.planned)?;
         let pace = played?;
         require(
@@ -158,7 +158,7 @@ impl PreparedDatagen {
         )?;
         let thread_seconds = pace.seconds * self.field.workers as f64;
         summary.search_share = (pace.games > 0).then(|| running.search_seconds / thread_seconds);
-        (summary.pace, summary.warnings) = (pace, herald.warnings);
+        (summary.pace, summary.warnings) = (pace, reporter.warnings);
         running.ledger.close(summary)
     }
 }
@@ -181,24 +181,24 @@ impl Running<'_> {
     }
 
     /// A forfeit's result says nothing of its positions, and a game with no scores cannot be used.
-    fn usable(record: &GameRecord, herald: &mut Herald) -> Result<Option<ScoredGame>, Error> {
+    fn usable(record: &GameRecord, reporter: &mut Reporter) -> Result<Option<ScoredGame>, Error> {
         let has_scores = record.thoughts.iter().any(|thought| thought.score().is_some());
         let reason = match (record.end.is_forfeit(), has_scores) {
             (false, true) => {
                 for warning in &record.warnings {
-                    herald.warn_sparingly(format!("game {}: {warning}", record.number));
+                    reporter.warn_sparingly(format!("game {}: {warning}", record.number));
                 }
                 return record.scored_game().map(Some);
             }
             (true, _) => &record.reason,
             (false, false) => "the engine gave no score",
         };
-        herald.warn_sparingly(format!("game {} is left out: {reason}", record.number));
+        reporter.warn_sparingly(format!("game {} is left out: {reason}", record.number));
         Ok(None)
     }
 }
 
-impl Director for Running<'_> {
+impl Scheduler for Running<'_> {
     fn next_game(&mut self) -> Option<Assignment> {
         (self.handed_out < self.planned).then(|| {
             self.handed_out += 1;
@@ -208,11 +208,11 @@ impl Director for Running<'_> {
         })
     }
 
-    fn finished(&mut self, record: GameRecord, herald: &mut Herald) -> Result<(), Error> {
+    fn finished(&mut self, record: GameRecord, reporter: &mut Reporter) -> Result<(), Error> {
         self.search_seconds += record.thoughts.iter().map(|thought| thought.seconds()).sum::<f64>();
         self.finished.push(self.numbering.games_up_to(record.number), record);
         while let Some(record) = self.finished.pop() {
-            let game = Self::usable(&record, herald)?;
+            let game = Self::usable(&record, reporter)?;
             self.left_out_in_a_row = if game.is_some() { 0 } else { self.left_out_in_a_row + 1 };
             require(
                 self.left_out_in_a_row < MAX_GAMES_LEFT_OUT_IN_A_ROW,
@@ -220,7 +220,7 @@ impl Director for Running<'_> {
             )?;
             self.ledger.add(record.number, game.as_ref())?;
         }
-        herald.tell(Event::Progress(self.progress()));
+        reporter.tell(Event::Progress(self.progress()));
         Ok(())
     }
 

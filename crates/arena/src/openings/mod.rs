@@ -14,19 +14,24 @@ use self::{book::Book, generator::Generator};
 use crate::{Error, MAX_GAMES, error::require};
 
 /// Which openings a run plays.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
 #[non_exhaustive]
 pub struct OpeningRules {
-    /// An EPD or PGN file. Without one, openings are generated.
+    /// An EPD or PGN book, shuffled by the seed [default: generated openings].
+    #[arg(long, value_name = "FILE", help_heading = "Openings")]
     #[serde(skip)]
     pub book: Option<PathBuf>,
-    /// Play the book in the file's order, and not shuffled by the seed.
+    /// Play the book in the file's order.
+    #[arg(long, requires = "book", help_heading = "Openings")]
     pub book_in_order: bool,
-    /// Cut each opening to this many plies.
+    /// Cut each line of a PGN book to this length.
+    #[arg(long, value_name = "N", requires = "book", help_heading = "Openings")]
     pub book_plies: Option<usize>,
-    /// Pass over this many openings first.
+    /// Pass over this many openings, such as those that an earlier run with this seed played.
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Openings")]
     pub skip_openings: u64,
     /// Play Chess960.
+    #[arg(long, help_heading = "Openings")]
     pub chess960: bool,
 }
 

@@ -11,7 +11,7 @@ use crate::{
     End, Error, GameRecord,
     adjudication::Adjudicator,
     field::Field,
-    record::{Thought, move_text},
+    record::{SearchInfo, move_text},
 };
 
 const MAX_WARNINGS_A_GAME: usize = 3;
@@ -20,11 +20,13 @@ pub(super) struct Board {
     pub(super) assignment: Assignment,
     /// By seat. A player that failed is gone, and so is never used again.
     pub(super) players: [Option<Box<dyn Player>>; 2],
+    /// What White and Black draw by, if they are levels.
+    pub(super) seeds: [u64; 2],
     game: Game,
     timers: [Timer; 2],
     clock_scale: Option<f64>,
     adjudicator: Adjudicator,
-    thoughts: Vec<Thought>,
+    thoughts: Vec<SearchInfo>,
     nodes: [u64; 2],
     warnings: Vec<String>,
 }
@@ -38,6 +40,7 @@ impl Board {
         let limits = assignment.players.map(|player| field.limit(player));
         Self {
             players,
+            seeds: [Rng::stream(field.conditions.seed, assignment.number).next_u64(); 2],
             game: assignment.opening.game.clone(),
             timers: limits.map(|limit| Timer::new(limit, field.conditions.margin(limit))),
             clock_scale: field.clock_scale.get().copied(),
@@ -71,7 +74,7 @@ impl Board {
         let room = MAX_WARNINGS_A_GAME - self.warnings.len();
         self.warnings
             .extend(reply.warnings.iter().take(room).map(|warning| format!("{name} {warning}")));
-        self.thoughts.push(Thought::of(&reply));
+        self.thoughts.push(SearchInfo::of(&reply));
         self.nodes[mover.index()] = self.nodes[mover.index()].saturating_add(reply.nodes);
         self.game.play(reply.mv);
 
@@ -93,7 +96,7 @@ impl Board {
         let limit = field.limit(self.assignment.players[side]);
         let mut request = Request::new(&self.game, limit);
         request.clocks = [self.timers[0].clock, self.timers[1].clock];
-        request.seed = Some(Rng::stream(field.conditions.seed, self.assignment.number).next_u64());
+        request.seed = Some(self.seeds[side]);
         request.patience =
             Some(self.timers[side].allowance().unwrap_or_else(|| field.conditions.timeout(limit)));
 

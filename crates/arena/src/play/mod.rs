@@ -3,7 +3,8 @@
 
 mod board;
 mod clock;
-mod vigil;
+mod single;
+mod watchdog;
 mod worker;
 
 use std::{
@@ -15,13 +16,13 @@ use std::{
 };
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, unbounded};
-use serde::Serialize;
 
+pub use self::single::play_one;
 use self::{
-    vigil::Vigil,
-    worker::{Floor, Report, Worker},
+    watchdog::Watchdog,
+    worker::{Report, Shared, Worker},
 };
-use crate::{Error, GameRecord, event::Herald, field::Field, openings::Opening};
+use crate::{Error, GameRecord, Pace, event::Reporter, field::Field, openings::Opening};
 
 const STOP_POLL: Duration = Duration::from_millis(50);
 /// Games that wait for each worker, so that none is idle while the journal is written.
@@ -49,45 +50,31 @@ impl Assignment {
 }
 
 /// Decides which games are played, and when that is enough.
-pub(crate) trait Director {
+pub(crate) trait Scheduler {
     /// The next game, unless there is none or it has to wait for a result.
     fn next_game(&mut self) -> Option<Assignment>;
 
-    fn finished(&mut self, record: GameRecord, herald: &mut Herald) -> Result<(), Error>;
+    fn finished(&mut self, record: GameRecord, reporter: &mut Reporter) -> Result<(), Error>;
 
     /// Whether the games still in progress are no longer needed.
     fn is_decided(&self) -> bool;
 }
 
-/// How fast the games were played, since the last resume.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct Pace {
-    /// The games played.
-    pub games: u64,
-    /// The moves made in them.
-    pub plies: u64,
-    /// The wall time taken.
-    pub seconds: f64,
-    /// The most games that were in progress at once.
-    pub most_in_progress: usize,
-}
-
-/// Plays until the director has no more games or is decided, or `stop` is set. Games that are
+/// Plays until the scheduler has no more games or is decided, or `stop` is set. Games that are
 /// then in progress are dropped.
 pub(crate) fn play(
     field: &Arc<Field>,
-    director: &mut impl Director,
+    scheduler: &mut impl Scheduler,
     stop: &AtomicBool,
-    herald: &mut Herald,
+    reporter: &mut Reporter,
 ) -> Result<Pace, Error> {
-    let floor = Arc::new(Floor::default());
-    let (assign, reports) = start_workers(field, &floor)?;
+    let shared = Arc::new(Shared::default());
+    let (assign, reports) = start_workers(field, &shared)?;
     let (started, mut pace, mut handed_out) = (Instant::now(), Pace::default(), 0);
     let mut direct = || {
-        while !stop.load(Relaxed) && !director.is_decided() {
+        while !stop.load(Relaxed) && !scheduler.is_decided() {
             while handed_out < field.concurrency + QUEUED_A_WORKER * field.workers
-                && let Some(assignment) = director.next_game()
+                && let Some(assignment) = scheduler.next_game()
             {
                 _ = assign.send(assignment);
                 handed_out += 1;
@@ -102,9 +89,9 @@ pub(crate) fn play(
                     handed_out -= 1;
                     pace.games += 1;
                     pace.plies += record.thoughts.len() as u64;
-                    director.finished(*record, herald)?;
+                    scheduler.finished(*record, reporter)?;
                 }
-                Ok(Report::Replayed(game)) => herald
+                Ok(Report::Replayed(game)) => reporter
                     .warn(format!("game {game} is played again, as the machine slept during it")),
                 Ok(Report::Failed(_)) if stop.load(Relaxed) => {}
                 Ok(Report::Failed(error)) => return Err(error),
@@ -118,12 +105,12 @@ pub(crate) fn play(
         Ok(())
     };
     let directed = direct();
-    floor.is_closed.store(true, Relaxed);
+    shared.is_closed.store(true, Relaxed);
     drop(assign);
     pace.seconds = started.elapsed().as_secs_f64();
-    pace.most_in_progress = floor.most_in_progress.load(Relaxed);
+    pace.most_in_progress = shared.most_in_progress.load(Relaxed);
 
-    // The channel closes when the last worker has dismissed its players.
+    // The channel closes when the last worker has shut its players down.
     let closed = Instant::now();
     while !matches!(reports.recv_timeout(STOP_POLL), Err(RecvTimeoutError::Disconnected)) {
         if (directed.is_err() || stop.load(Relaxed)) && closed.elapsed() > LAST_CALL {
@@ -135,19 +122,19 @@ pub(crate) fn play(
 
 fn start_workers(
     field: &Arc<Field>,
-    floor: &Arc<Floor>,
+    shared: &Arc<Shared>,
 ) -> Result<(Sender<Assignment>, Receiver<Report>), Error> {
     let ((assign, assignments), (report, reports)) = (unbounded(), unbounded());
-    let vigil = Vigil::start().map_err(|error| Error::Threads(error.to_string()))?;
+    let watchdog = Watchdog::start().map_err(|error| Error::Threads(error.to_string()))?;
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(field.workers).stack_size(STACK_BYTES).build();
-    let (field, floor) = (field.clone(), floor.clone());
+    let (field, shared) = (field.clone(), shared.clone());
     pool.map_err(|error| Error::Threads(error.to_string()))?.spawn_broadcast(move |thread| {
         let capacity = (field.concurrency + thread.index()) / thread.num_threads();
         let worker = Worker {
             field: &field,
-            floor: &floor,
-            vigil: &vigil,
+            shared: &shared,
+            watchdog: &watchdog,
             assignments: &assignments,
             reports: &report,
             capacity,

@@ -8,12 +8,12 @@ use std::{
 use crossbeam_channel::{Receiver, Sender};
 use plylab_players::{Fault, Player};
 
-use super::{Assignment, board::Board, vigil::Vigil};
+use super::{Assignment, board::Board, watchdog::Watchdog};
 use crate::{End, Error, GameRecord, field::Field};
 
 /// What the workers have in common.
 #[derive(Default)]
-pub(super) struct Floor {
+pub(super) struct Shared {
     pub(super) is_closed: AtomicBool,
     pub(super) in_progress: AtomicUsize,
     pub(super) most_in_progress: AtomicUsize,
@@ -28,8 +28,8 @@ pub(super) enum Report {
 
 pub(super) struct Worker<'a> {
     pub(super) field: &'a Field,
-    pub(super) floor: &'a Floor,
-    pub(super) vigil: &'a Vigil,
+    pub(super) shared: &'a Shared,
+    pub(super) watchdog: &'a Watchdog,
     pub(super) assignments: &'a Receiver<Assignment>,
     pub(super) reports: &'a Sender<Report>,
     /// The most games that it has in progress.
@@ -41,9 +41,9 @@ type Bench = VecDeque<(usize, Box<dyn Player>)>;
 
 impl Worker<'_> {
     pub(super) fn work(&self) -> Result<(), Error> {
-        // Each board comes with the number of naps before its game began.
+        // Each board comes with the number of times that the machine had slept when its game began.
         let (mut boards, mut bench) = (VecDeque::<(Board, u64)>::new(), Bench::new());
-        while !self.floor.is_closed.load(Relaxed) {
+        while !self.shared.is_closed.load(Relaxed) {
             if boards.len() < self.capacity {
                 let next = if boards.is_empty() {
                     self.assignments.recv().ok()
@@ -53,11 +53,11 @@ impl Worker<'_> {
                 if let Some(assignment) = next {
                     boards.push_back((
                         self.set_up(assignment, &mut bench, boards.len())?,
-                        self.vigil.naps(),
+                        self.watchdog.naps(),
                     ));
-                    self.floor
+                    self.shared
                         .most_in_progress
-                        .fetch_max(self.floor.in_progress.fetch_add(1, Relaxed) + 1, Relaxed);
+                        .fetch_max(self.shared.in_progress.fetch_add(1, Relaxed) + 1, Relaxed);
                     continue;
                 }
             }
@@ -67,7 +67,7 @@ impl Worker<'_> {
                 continue;
             };
             let is_spoilt =
-                (board.is_timed() || record.end == End::NoAnswer) && self.vigil.naps() != *naps;
+                (board.is_timed() || record.end == End::NoAnswer) && self.watchdog.naps() != *naps;
             let Some((Board { assignment, players, .. }, _)) = boards.pop_front() else { break };
             let reusable = assignment
                 .players
@@ -79,10 +79,10 @@ impl Worker<'_> {
                 _ = self.reports.send(Report::Replayed(assignment.number));
                 boards.push_back((
                     self.set_up(assignment, &mut bench, boards.len())?,
-                    self.vigil.naps(),
+                    self.watchdog.naps(),
                 ));
             } else {
-                self.floor.in_progress.fetch_sub(1, Relaxed);
+                self.shared.in_progress.fetch_sub(1, Relaxed);
                 _ = self.reports.send(Report::Finished(Box::new(record)));
             }
         }

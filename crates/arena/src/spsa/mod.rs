@@ -18,13 +18,13 @@ use serde::Serialize;
 pub use self::parameter::Parameter;
 use self::{parameter::Axis, walk::Walk};
 use crate::{
-    Conditions, End, Error, Event, GameRecord, Host, MAX_GAMES, Pace, Participant, Progress,
+    Conditions, End, Error, Event, GameRecord, Host, MAX_GAMES, Progress, SpsaSummary, Tuned,
     error::require,
-    event::Herald,
+    event::Reporter,
     field::{Field, participants},
     numbering::Numbering,
     openings::Openings,
-    play::{Assignment, Director, play},
+    play::{Assignment, Scheduler, play},
     tables::GameFiles,
 };
 
@@ -48,45 +48,6 @@ pub struct Spsa {
     /// The terms of play.
     #[serde(flatten)]
     pub conditions: Conditions,
-}
-
-/// Where a parameter ended.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Tuned {
-    /// The option's name.
-    pub name: String,
-    /// Its first value.
-    pub start: f64,
-    /// The least value allowed.
-    pub min: f64,
-    /// The greatest value allowed.
-    pub max: f64,
-    /// Its mean over the last quarter of the run, rounded.
-    pub value: i64,
-    /// The range that held 95% of that quarter. It shows how settled the value is, and is no
-    /// confidence interval for the best value.
-    pub range95: [f64; 2],
-}
-
-/// `summary.json` of a tuning run.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct SpsaSummary {
-    /// The two copies of the engine.
-    pub players: Vec<Participant>,
-    /// The games learnt from.
-    pub games: u64,
-    /// In the order given.
-    pub parameters: Vec<Tuned>,
-    /// How many games ended in each way.
-    pub endings: BTreeMap<End, u64>,
-    /// Whether the run was stopped before its end.
-    pub interrupted: bool,
-    /// What the user was warned of.
-    pub warnings: Vec<String>,
-    /// How fast the games were played.
-    pub pace: Pace,
 }
 
 plylab_store::row! {
@@ -124,7 +85,7 @@ impl Spsa {
         listener: &mut dyn FnMut(Event),
     ) -> Result<PreparedSpsa, Error> {
         self.check()?;
-        let mut herald = Herald::new(listener, Vec::new());
+        let mut reporter = Reporter::new(listener, Vec::new());
         let openings = Openings::open(&self.conditions.openings, self.conditions.seed)?;
         let copies = [self.engine.named("plus"), self.engine.named("minus")];
         let field = Field::assemble(
@@ -132,7 +93,7 @@ impl Spsa {
             &[],
             self.games.min(2 * walk::LAG),
             (&self.conditions, &host),
-            &mut herald,
+            &mut reporter,
         )?;
 
         let mut axes: Vec<Axis> = Vec::new();
@@ -150,7 +111,7 @@ impl Spsa {
             field: Arc::new(field),
             axes,
             openings,
-            warnings: herald.warnings,
+            warnings: reporter.warnings,
         })
     }
 }
@@ -172,19 +133,19 @@ impl PreparedSpsa {
         stop: &AtomicBool,
         listener: &mut dyn FnMut(Event),
     ) -> Result<SpsaSummary, Error> {
-        let mut herald = Herald::new(listener, self.warnings);
-        let mut manifest = self.field.manifest("spsa", &self.spsa)?;
+        let mut reporter = Reporter::new(listener, self.warnings);
+        let mut manifest = self.field.manifest(plylab_formats::Kind::Spsa.name(), &self.spsa)?;
         manifest.settings["parameters"] = serde_json::json!(self.axes);
         let run = Run::open(folder, manifest, &Resume::new().may_grow("games"))?;
 
         let walk = Walk::new(&self.axes, self.spsa.rate, self.spsa.conditions.seed);
         let mut learner = Learner::new(walk, self.spsa.games);
-        let journal = run.journal("games", |_, record| learner.add(record, &mut herald))?;
-        herald.tell(Event::Started(learner.progress()));
+        let journal = run.journal("games", |_, record| learner.add(record, &mut reporter))?;
+        reporter.tell(Event::Started(learner.progress()));
         let numbers = learner.order.next_index()..=self.spsa.games;
         let mut running =
             Running { axes: &self.axes, openings: &mut self.openings, numbers, learner, journal };
-        let pace = play(&self.field, &mut running, stop, &mut herald)?;
+        let pace = play(&self.field, &mut running, stop, &mut reporter)?;
         let Running { learner, mut journal, .. } = running;
         journal.sync()?;
 
@@ -214,8 +175,9 @@ impl PreparedSpsa {
                 .collect(),
             endings: learner.endings,
             interrupted: games < self.spsa.games,
-            warnings: herald.warnings,
+            warnings: reporter.warnings,
             pace,
+            _non_exhaustive: (),
         };
         run.write_summary(&summary)?;
         Ok(summary)
@@ -247,10 +209,10 @@ impl<'a> Learner<'a> {
         }
     }
 
-    fn add(&mut self, record: GameRecord, herald: &mut Herald) {
+    fn add(&mut self, record: GameRecord, reporter: &mut Reporter) {
         self.order.push(record.number, record);
         while let Some(record) = self.order.pop() {
-            herald.warn_of_game(&record);
+            reporter.warn_of_game(&record);
             *self.endings.entry(record.end).or_default() += 1;
             self.lead += 2.0 * record.outcome_of(0).score() - 1.0;
             let games = record.number;
@@ -261,14 +223,14 @@ impl<'a> Learner<'a> {
                 {
                     self.path.push((games, self.walk.values().to_vec()));
                 }
-                herald.tell(Event::Progress(self.progress()));
+                reporter.tell(Event::Progress(self.progress()));
             }
         }
     }
 
     fn progress(&self) -> Progress {
         let (games, planned) = (2 * self.walk.pairs, self.planned);
-        Progress { games, expected_games: planned, needed_games: planned, duel: None, llr: None }
+        Progress::of_games(games, planned)
     }
 
     fn tuned(&self, place: usize, axis: &Axis) -> Tuned {
@@ -283,6 +245,7 @@ impl<'a> Learner<'a> {
             max: axis.max,
             value: (late.iter().sum::<f64>() / late.len() as f64).round() as i64,
             range95: [late[tail], late[late.len() - 1 - tail]],
+            _non_exhaustive: (),
         }
     }
 }
@@ -295,7 +258,7 @@ struct Running<'a> {
     journal: Journal<GameRecord>,
 }
 
-impl Director for Running<'_> {
+impl Scheduler for Running<'_> {
     fn next_game(&mut self) -> Option<Assignment> {
         let mut rest = self.numbers.clone();
         let number = rest.find(|&number| !self.learner.order.has(number))?;
@@ -313,9 +276,9 @@ impl Director for Running<'_> {
         Some(Assignment { number, players, opening: self.openings.get(pair, 0, 1), options })
     }
 
-    fn finished(&mut self, record: GameRecord, herald: &mut Herald) -> Result<(), Error> {
+    fn finished(&mut self, record: GameRecord, reporter: &mut Reporter) -> Result<(), Error> {
         self.journal.append(&record)?;
-        self.learner.add(record, herald);
+        self.learner.add(record, reporter);
         Ok(())
     }
 

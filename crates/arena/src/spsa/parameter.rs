@@ -4,7 +4,7 @@ use std::{ops::RangeInclusive, str::FromStr};
 
 use serde::Serialize;
 
-/// Without a step, a parameter is moved by this part of its range.
+/// The default step, as a fraction of the parameter's range.
 const STEPS_IN_RANGE: f64 = 10.0;
 
 /// A whole-number UCI option, written `NAME[=START[:MIN:MAX[:STEP]]]`. What is left out comes from

@@ -3,17 +3,15 @@
 use std::{env, path::PathBuf, thread};
 
 use plylab_coach::{Coach, Error};
-use serde_json::json;
+use plylab_jobs::{Failure, Finished, Job, Runner};
+use serde_json::{Value, json};
 
-use crate::{
-    console::Console,
-    finish::{Failure, Finished},
-};
+use crate::console;
 
 /// Open the beginner's page: Learn, Play, Puzzles and Endgames
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  plylab serve --puzzles runs/my-games")]
-pub(crate) struct Args {
+pub(crate) struct ServeJob {
     /// The port on 127.0.0.1; 0 picks a free one
     #[arg(long, value_name = "N", default_value_t = 8064)]
     port: u16,
@@ -31,21 +29,25 @@ pub(crate) struct Args {
     seed: Option<u64>,
 }
 
-impl Args {
-    pub(crate) fn run(self, console: &Console) -> Result<Finished, Failure> {
+impl Job for ServeJob {
+    const COMMAND: &str = "serve";
+    const STOPS_CLEANLY: bool = false;
+    type Summary = Value;
+
+    fn run(self, _: &Runner) -> Result<Finished, Failure> {
         let folder = self.data_dir.or_else(|| Some(env::home_dir()?.join(".plylab")));
         let folder =
             folder.ok_or_else(|| Failure::bad_input("there is no home folder; give --data-dir"))?;
-        let coach = Coach::open(&folder, self.seed)?;
+        let coach = Coach::open(&folder, self.seed).map_err(failure)?;
         for path in self.puzzles {
             let file = if path.is_dir() { path.join("puzzles.csv") } else { path };
-            let loaded = coach.load_puzzles(&file)?;
-            loaded.skipped.iter().for_each(|row| console.warn(row));
-            console.note(format_args!("{}: {loaded}", file.display()));
+            let loaded = coach.load_puzzles(&file).map_err(failure)?;
+            loaded.skipped.iter().for_each(console::warn);
+            console::note(format_args!("{}: {loaded}", file.display()));
         }
-        let url = coach.serve(self.port)?;
-        console.summarise(&Finished::new(&url, &json!({ "url": url }))?)?;
-        console.note(format_args!(
+        let url = coach.serve(self.port).map_err(failure)?;
+        console::summarise(&Finished::new(&url, json!({ "url": url })))?;
+        console::note(format_args!(
             "Open it in a browser. Progress is kept in {}. Ctrl-C stops.",
             folder.display()
         ));
@@ -56,8 +58,10 @@ impl Args {
     }
 }
 
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self::of(!matches!(error, Error::Store(_)), error)
+fn failure(error: Error) -> Failure {
+    if matches!(error, Error::Store(_)) {
+        Failure::broken(error)
+    } else {
+        Failure::bad_input(error)
     }
 }

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use self::drills::{DRILLS, Drill, Goal};
 use self::opponent::Prospect;
 use crate::error::{Answer, Refusal};
-use crate::server::Nothing;
+use crate::request::Nothing;
 use crate::view::{self, Hint, Note, Scene, count, san, uci};
 use crate::{Coach, entry, think::best_line};
 

@@ -17,7 +17,7 @@ pub(crate) use self::{
 };
 use crate::error::{Answer, Refusal};
 use crate::progress::Progress;
-use crate::server::Nothing;
+use crate::request::Nothing;
 use crate::view::{self, Hint, Note, Scene, uci};
 use crate::{Coach, entry, think::best_line};
 
@@ -147,8 +147,10 @@ fn change(
 pub(crate) fn list(coach: &Coach, _: Nothing) -> Answer<Value> {
     let games = coach.store.read(|progress| progress.games.clone());
     let describe = |(saved, id): (&Saved, usize)| {
+        // A damaged game cannot go on either.
+        let is_over = saved.game().map_or(true, |game| saved.result(&game) != GameResult::Unknown);
         let standing = saved.game().map_or("Damaged", |game| saved.standing(&game));
-        json!({ "id": id, "level": saved.level, "side": saved.side, "date": saved.date, "standing": standing })
+        json!({ "id": id, "level": saved.level, "side": saved.side, "date": saved.date, "standing": standing, "over": is_over })
     };
     let games: Vec<Value> = games.iter().zip(1..).map(describe).collect();
     Ok(

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use plylab_analysis::{Judgment, TurningPoint, WinPercent, turning_points};
-use plylab_engine::{Engine, Limits, Score};
-use plylab_pgn::{GameResult, comment::Eval};
-use plylab_rules::{Game, Move, Position, San};
+use plylab_engine::{Engine, Limits};
+use plylab_pgn::GameResult;
+use plylab_rules::{Game, Move, Position};
 use plylab_tactics::golden::{CENTRE_MOVES, GoldenRules, MINORS_OUT, OPENING_MOVES};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -30,16 +30,9 @@ fn finished(saved: &Saved) -> Answer<Game> {
     Ok(game)
 }
 
-fn eval(score: Score) -> Eval {
-    score.mate_in().map_or(Eval::Centipawns(score.centipawns().unwrap_or(0)), Eval::Mate)
-}
-
 /// Why the move was bad, unless that would give away the move to find.
 fn clue(point: &TurningPoint) -> &str {
-    match point.explanation.split(' ').next().map(str::parse::<San>) {
-        Some(Ok(_)) => "There was a piece to be won.",
-        _ => &point.explanation,
-    }
+    if point.names_better_move { "There was a piece to be won." } else { &point.explanation }
 }
 
 pub(crate) fn review(coach: &Coach, Which { id }: Which) -> Answer<Value> {
@@ -50,7 +43,7 @@ pub(crate) fn review(coach: &Coach, Which { id }: Which) -> Answer<Value> {
     let mut engine = Engine::default();
     let mut points = turning_points(&game, color, |so_far| {
         let line = think::search(&mut engine, so_far, &limits)?;
-        Some((eval(line.score), line.moves))
+        Some((line.score.into(), line.moves))
     });
     points.truncate(MOST_TURNING_POINTS);
     points.sort_by_key(|point| point.ply);
@@ -122,7 +115,7 @@ pub(crate) fn retry(coach: &Coach, Retry { id, ply, text, reveal }: Retry) -> An
         Some(mv) if mv != best.moves[0] => search(&[mv])?,
         _ => best.clone(),
     };
-    let (before, after) = (eval(best.score), eval(line.score));
+    let (before, after) = (best.score.into(), line.score.into());
     if tried == Some(played) || Judgment::of(before, after).is_some() {
         let (ours, theirs) = (WinPercent::of(after).0, WinPercent::of(before).0);
         return Err(Refusal::not_allowed(match tried {

@@ -11,7 +11,7 @@ use super::{
 const NEGLIGIBLE: f32 = 2e-4;
 
 impl Network {
-    /// The surprise, `−ln p`, at a person's playing the move of index `played`. Its gradient is
+    /// The cross-entropy `−ln p` of the move that a person played, which has the index `played`. Its gradient is
     /// added to `gradient`.
     pub fn surprise(&self, sight: &Sight, place: f32, played: usize, gradient: &mut Self) -> f64 {
         cpu::fastest(
@@ -27,8 +27,8 @@ impl Network {
         for rows in &sight.move_rows {
             layers.push(self.layers(&shared, rows));
         }
-        let likings: Vec<f32> = layers.iter().map(|layers| dot(&layers.second, &output)).collect();
-        let chances = softmax(&likings);
+        let logits: Vec<f32> = layers.iter().map(|layers| dot(&layers.second, &output)).collect();
+        let chances = softmax(&logits);
 
         let mut of_shared = [0.0; WIDE];
         for (index, (layers, rows)) in layers.iter().zip(&sight.move_rows).enumerate() {

@@ -14,7 +14,7 @@
 //! ```
 //!
 //! A [`Sight`] describes each legal move by what a beginner sees and misses, a [`Network`] turns
-//! that and a rating into a liking for each move, and the move is drawn by those likings. None of
+//! that and a rating into a logit for each move, and the move is drawn by those logits. None of
 //! this uses the engine's search or evaluation, so a stronger engine never moves a measured level.
 //! Above the measured range, the engine's search takes over by [`Rung`]s.
 
@@ -59,7 +59,8 @@ pub struct Levels {
     pub pool: String,
     /// The lowest and the highest level that was measured against people's moves.
     pub measured: [u32; 2],
-    /// What the likings are multiplied by at those two levels, so as to lose as much as people do.
+    /// The inverse temperature at those two levels: the logits are multiplied by it, so that the
+    /// level's moves lose as much Win% as people's do.
     pub sharpness: [f64; 2],
     /// The steps above the measured range, lowest first.
     pub rungs: Vec<Rung>,
@@ -132,21 +133,27 @@ impl Levels {
     /// measured range gets those of the highest measured one.
     pub fn probabilities(&self, game: &Game, rating: u32) -> Vec<(Move, f64)> {
         let sight = Sight::of(game);
-        let likings = self.likings(&sight, self.model_rating(rating));
-        sight.moves().iter().copied().zip(softmax(&likings)).collect()
+        let logits = self.logits(&sight, self.model_rating(rating));
+        sight.moves().iter().copied().zip(softmax(&logits)).collect()
     }
 
     /// The logarithm of each move's probability for a person of this rating, up to a constant.
-    pub fn likings(&self, sight: &Sight, rating: f64) -> Vec<f32> {
+    pub fn logits(&self, sight: &Sight, rating: f64) -> Vec<f32> {
         let place = self.place(rating);
         let [low, high] = self.sharpness;
         let sharpness = (low + (high - low) * (f64::from(place) + 1.0) / 2.0) as f32;
-        let mut likings = self.network.likings(sight, place);
+        let mut logits = self.network.logits(sight, place);
         // Sharpening the first moves would save no loss, and only narrow the choice of openings.
         if !sight.is_habit {
-            likings.iter_mut().for_each(|liking| *liking *= sharpness);
+            logits.iter_mut().for_each(|logit| *logit *= sharpness);
         }
-        likings
+        logits
+    }
+
+    /// The former name of [`logits`](Self::logits).
+    #[deprecated(note = "renamed to `logits`")]
+    pub fn likings(&self, sight: &Sight, rating: f64) -> Vec<f32> {
+        self.logits(sight, rating)
     }
 
     /// A rating as the network takes it: −1 and 1 at the ends of the measured range.
@@ -172,12 +179,12 @@ impl Levels {
         allowed: &[Move],
     ) -> Option<(Move, i32)> {
         let sight = Sight::of(game);
-        let mut likings = self.likings(&sight, self.model_rating(rating));
+        let mut logits = self.logits(&sight, self.model_rating(rating));
         if sight.moves().iter().any(|mv| allowed.contains(mv)) {
-            let others = likings.iter_mut().zip(sight.moves());
+            let others = logits.iter_mut().zip(sight.moves());
             others.filter(|(_, mv)| !allowed.contains(mv)).for_each(|(it, _)| *it = f32::MIN);
         }
-        let mv = sight.moves()[sight.draw(&likings, seed)?];
+        let mv = sight.moves()[sight.draw(&logits, seed)?];
         Some((mv, glance::after_move(&game.position().after(mv))))
     }
 

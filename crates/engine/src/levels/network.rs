@@ -1,8 +1,9 @@
-//! From what is seen, and a rating, to a liking for each move.
+//! The levels' policy network: from the features of a position and a rating, a logit for each move.
 //!
 //! The rows that a position and a move select are summed, and pass through two small rectified
-//! layers. The rating shifts the first layer and tilts the output. Every sum is taken in a fixed
-//! order with no fused operations, so every processor gives the same likings.
+//! layers. The rating scales a bias of the first layer, and a second set of output weights.
+//! Every sum is taken in a fixed
+//! order with no fused operations, so every processor gives the same logits.
 
 use std::ops::Range;
 
@@ -50,7 +51,7 @@ impl Network {
     pub const RATING_WEIGHTS: [Range<usize>; 2] =
         [RATING * WIDE..SECOND * WIDE, OUTPUT * WIDE + 2 * NARROW..ALL_ROWS * WIDE];
 
-    /// All weights zero: every move is liked alike.
+    /// All weights zero: every move is equally likely.
     pub fn zero() -> Self {
         Self { rows: vec![[0.0; WIDE]; ALL_ROWS] }
     }
@@ -77,17 +78,23 @@ impl Network {
         self.rows.as_flattened_mut()
     }
 
-    /// The liking for each move, of a person whose rating has this [`place`](super::Levels::place).
+    /// The former name of [`logits`](Self::logits).
+    #[deprecated(note = "renamed to `logits`")]
     pub fn likings(&self, sight: &Sight, place: f32) -> Vec<f32> {
+        self.logits(sight, place)
+    }
+
+    /// The logit for each move, of a person whose rating has this [`place`](super::Levels::place).
+    pub fn logits(&self, sight: &Sight, place: f32) -> Vec<f32> {
         cpu::fastest(
             #[inline(always)]
             || {
                 let (shared, output) = (self.shared(sight, place), self.output(place));
-                let mut likings = Vec::with_capacity(sight.move_rows.len());
+                let mut logits = Vec::with_capacity(sight.move_rows.len());
                 for rows in &sight.move_rows {
-                    likings.push(dot(&self.layers(&shared, rows).second, &output));
+                    logits.push(dot(&self.layers(&shared, rows).second, &output));
                 }
-                likings
+                logits
             },
         )
     }
@@ -143,10 +150,10 @@ pub(super) fn dot<const N: usize>(a: &[f32; N], b: &[f32; N]) -> f32 {
     ((a + e) + (c + g)) + ((b + f) + (d + h))
 }
 
-/// The probabilities that likings stand for.
-pub fn softmax(likings: &[f32]) -> Vec<f64> {
-    let most = likings.iter().copied().fold(f32::MIN, f32::max);
-    let mut chances: Vec<_> = likings.iter().map(|&it| libm::exp(f64::from(it - most))).collect();
+/// The probabilities that logits stand for.
+pub fn softmax(logits: &[f32]) -> Vec<f64> {
+    let most = logits.iter().copied().fold(f32::MIN, f32::max);
+    let mut chances: Vec<_> = logits.iter().map(|&it| libm::exp(f64::from(it - most))).collect();
     let total: f64 = chances.iter().sum();
     chances.iter_mut().for_each(|chance| *chance /= total);
     chances

@@ -35,7 +35,7 @@ fn the_rating_has_no_say_but_through_its_own_weights() {
     let heeds_it = |cleared: &[std::ops::Range<usize>]| {
         let mut network = Levels::shipped().network.clone();
         cleared.iter().for_each(|weights| network.weights_mut()[weights.clone()].fill(0.0));
-        network.likings(&sight, -1.0) != network.likings(&sight, 1.0)
+        network.logits(&sight, -1.0) != network.logits(&sight, 1.0)
     };
     let both = Network::RATING_WEIGHTS;
     assert_eq!([&both[..1], &both[1..], &both].map(heeds_it), [true, true, false]);
@@ -72,8 +72,8 @@ fn moves_are_drawn_as_often_as_their_probabilities_say() {
     let levels = Levels::shipped();
     let game = self_play(levels, 500, 1, 20);
     let sight = Sight::of(&game);
-    let (likings, mut counts) = (levels.likings(&sight, 500.0), vec![0.0; sight.moves().len()]);
-    (0..DRAWS).for_each(|seed| counts[sight.draw(&likings, seed).unwrap()] += 1.0);
+    let (logits, mut counts) = (levels.logits(&sight, 500.0), vec![0.0; sight.moves().len()]);
+    (0..DRAWS).for_each(|seed| counts[sight.draw(&logits, seed).unwrap()] += 1.0);
     for ((_, chance), count) in levels.probabilities(&game, 500).into_iter().zip(counts) {
         let expected = chance * DRAWS as f64;
         assert!((count - expected).abs() < 4.0 * expected.sqrt() + 2.0, "{count} for {expected}");
@@ -121,7 +121,7 @@ fn the_glance_sees_a_fork_and_a_mate() {
 fn the_gradient_is_the_slope_of_the_surprise() {
     let network = &Levels::shipped().network;
     let sight = Sight::of(&self_play(Levels::shipped(), 500, 2, 25));
-    let surprise = |network: &Network| -libm::log(softmax(&network.likings(&sight, 0.5))[3]);
+    let surprise = |network: &Network| -libm::log(softmax(&network.logits(&sight, 0.5))[3]);
     let mut gradient = Network::zero();
     assert!((network.surprise(&sight, 0.5, 3, &mut gradient) - surprise(network)).abs() < 1e-6);
 

@@ -17,6 +17,13 @@ pub struct Architecture {
     output_buckets: usize,
 }
 
+/// 128 units, mirrored, with 8 output buckets.
+impl Default for Architecture {
+    fn default() -> Self {
+        Self { hidden: 128, is_mirrored: true, output_buckets: 8 }
+    }
+}
+
 impl Architecture {
     /// One input for each colour, role and square.
     pub const INPUTS: usize = 768;

@@ -3,7 +3,7 @@
 
 use plylab_rules::{Move, Position};
 
-use super::{Search, bare_king, node::Node, pruning, table::Known};
+use super::{Search, bare_king, node::Node, pruning, table::TtEntry};
 use crate::{Score, nnue::Simd, score::MAX_PLY};
 
 impl<I: Simd> Search<'_, I> {
@@ -44,11 +44,11 @@ impl<I: Simd> Search<'_, I> {
         &mut self,
         position: &Position,
         ply: usize,
-        known: Option<Known>,
+        entry: Option<TtEntry>,
     ) -> Score {
-        match known {
+        match entry {
             _ if position.is_check() => -Score::INFINITE,
-            Some(known) => known.eval,
+            Some(entry) => entry.eval,
             None if let Some(score) = bare_king::score(position) => score,
             None => self.worker.evaluator.evaluate(self.isa, position, ply),
         }
@@ -75,17 +75,17 @@ impl<I: Simd> Search<'_, I> {
         if node.alpha >= -Score::mated_at(ply + 1) {
             return node.alpha;
         }
-        let known = self.table.probe(position.key(), ply);
+        let entry = self.table.probe(position.key(), ply);
         let may_settle = !node.is_pv() && node.excluded.is_none();
-        if let Some(known) = known
+        if let Some(entry) = entry
             && may_settle
-            && known.depth >= node.depth
-            && known.settles(node.beta)
+            && entry.depth >= node.depth
+            && entry.cuts_off(node.beta)
         {
-            return known.score;
+            return entry.score;
         }
-        self.prefetch_first_children(&node, known);
-        let eval = self.static_eval(position, ply, known);
+        self.prefetch_first_children(&node, entry);
+        let eval = self.static_eval(position, ply, entry);
         node.eval = self.corrected(position, ply, eval);
         node.is_improving = self.worker.stack.note_eval(ply, node.eval);
 
@@ -96,13 +96,13 @@ impl<I: Simd> Search<'_, I> {
         {
             return score;
         }
-        self.search_moves(node, eval, known)
+        self.search_moves(node, eval, entry)
     }
 
     /// The entries after the hash move and after a pass can load while the node is evaluated.
     #[inline(always)]
-    fn prefetch_first_children(&self, node: &Node, known: Option<Known>) {
-        let hash_move = known.and_then(|known| known.mv);
+    fn prefetch_first_children(&self, node: &Node, entry: Option<TtEntry>) {
+        let hash_move = entry.and_then(|entry| entry.mv);
         if hash_move.is_some() {
             self.table.prefetch(node.position, hash_move);
         }

@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Limits, Signals, limits::Deadlines, threads::Crew};
+use super::{Limits, Signals, limits::Deadlines, threads::SharedState};
 
 /// Nodes between looks at the clock and the signals: a fraction of a millisecond.
 const POLL_INTERVAL: u64 = 512;
@@ -16,8 +16,8 @@ const FIRST_ITERATION_NODES: u64 = 20_000;
 pub(super) struct Budget<'a> {
     /// This thread's.
     pub(super) nodes: u64,
-    /// How many of those the crew has been told of.
-    shared: u64,
+    /// How many of those have been added to the count of all threads.
+    reported: u64,
     pub(super) is_spent: bool,
     next_poll: u64,
     node_limit: u64,
@@ -27,7 +27,7 @@ pub(super) struct Budget<'a> {
     started: Instant,
     time_pondered: Duration,
     signals: &'a Signals,
-    crew: &'a Crew,
+    shared: &'a SharedState,
 }
 
 impl<'a> Budget<'a> {
@@ -35,11 +35,11 @@ impl<'a> Budget<'a> {
         limits: &Limits,
         overhead: Duration,
         signals: &'a Signals,
-        crew: &'a Crew,
+        shared: &'a SharedState,
     ) -> Self {
         Self {
             nodes: 0,
-            shared: 0,
+            reported: 0,
             is_spent: false,
             next_poll: POLL_INTERVAL,
             node_limit: limits.hard_nodes(),
@@ -49,7 +49,7 @@ impl<'a> Budget<'a> {
             started: Instant::now(),
             time_pondered: Duration::ZERO,
             signals,
-            crew,
+            shared,
         }
     }
 
@@ -58,10 +58,10 @@ impl<'a> Budget<'a> {
         Self { deadlines: None, is_first_iteration: false, ..self }
     }
 
-    /// Tells the crew of this thread's nodes, and returns those of all threads.
+    /// Adds this thread's new nodes to the count of all threads, and returns that count.
     pub(super) fn share_nodes(&mut self) -> u64 {
-        let new = self.nodes - std::mem::replace(&mut self.shared, self.nodes);
-        self.crew.nodes.fetch_add(new, Relaxed) + new
+        let new = self.nodes - std::mem::replace(&mut self.reported, self.nodes);
+        self.shared.nodes.fetch_add(new, Relaxed) + new
     }
 
     pub(super) fn elapsed(&self) -> Duration {
@@ -82,7 +82,7 @@ impl<'a> Budget<'a> {
     pub(super) fn allows_iteration(&mut self, is_forced: bool) -> bool {
         self.is_first_iteration = false;
         self.poll()
-            && self.crew.nodes.load(Relaxed) < self.soft_node_limit
+            && self.shared.nodes.load(Relaxed) < self.soft_node_limit
             && !self.is_past(|deadlines| deadlines.last_start(is_forced))
     }
 
@@ -92,7 +92,7 @@ impl<'a> Budget<'a> {
             self.node_limit.max(if self.is_first_iteration { FIRST_ITERATION_NODES } else { 0 });
         let left = limit.saturating_sub(self.share_nodes());
         self.is_spent |= left == 0
-            || self.crew.is_done.load(Relaxed)
+            || self.shared.is_done.load(Relaxed)
             || self.signals.stop.load(Relaxed)
             || self.is_past(|deadlines| deadlines.hard);
         self.next_poll = if self.is_spent { 0 } else { self.nodes + left.min(POLL_INTERVAL) };

@@ -1,4 +1,5 @@
-//! How far the search has found the evaluation to be off, in positions that are alike in one respect.
+//! Correction history: how far the search has found the static evaluation to be off, in positions that
+//! share a key, such as their pawn structure.
 
 use plylab_rules::{Color, Position, Role};
 
@@ -8,7 +9,7 @@ const MIN_ENTRIES: usize = 1 << 9;
 const MAX_ENTRIES: usize = 1 << 15;
 const TABLE_ENTRIES_PER_ENTRY: usize = 4;
 
-/// All respects share one table, with a value for each side to move.
+/// All kinds of key share one table, with a value for each side to move.
 #[derive(Default)]
 pub(super) struct Corrections(Vec<[i16; 2]>);
 

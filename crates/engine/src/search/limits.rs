@@ -2,6 +2,7 @@
 
 use std::{sync::atomic::AtomicBool, time::Duration};
 
+use plylab_rules::Clock;
 use plylab_rules::Move;
 
 /// Without `movestogo`, the clock is spread as if this many moves were left.
@@ -15,17 +16,6 @@ const MOST_OF_CLOCK: f64 = 0.6;
 
 /// Under a soft node limit, an iteration is cut off at this many times the limit.
 const HARD_CAP: u64 = 20;
-
-/// The clock of the side to move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Clock {
-    /// The time left.
-    pub remaining: Duration,
-    /// The time added after each move.
-    pub increment: Duration,
-    /// The moves until more time is added, if it is.
-    pub moves_to_go: Option<u32>,
-}
 
 /// When a search ends: at the first limit reached. With none, it runs until it is stopped.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -28,11 +28,14 @@ use std::{collections::TryReserveError, sync::Arc, time::Duration};
 use plylab_rules::{Game, Position, cpu::Avx2};
 
 pub(crate) use self::params::PARAMS;
-use self::{budget::Budget, evaluation::Evaluator, params::Params, table::Table, threads::Worker};
+use self::{
+    budget::Budget, evaluation::Evaluator, params::Params, table::TranspositionTable,
+    threads::Worker,
+};
 pub use self::{
     evaluation::Evaluation,
     found::{Found, Line},
-    limits::{Clock, Limits, Signals},
+    limits::{Limits, Signals},
 };
 use crate::{
     Score, Weights,
@@ -58,7 +61,7 @@ pub struct Engine {
     hash_mb: usize,
     /// The evaluations that were asked for, one at most of each kind. The last plays.
     named: Vec<Evaluation>,
-    table: Table,
+    table: TranspositionTable,
     main: Worker,
     helpers: Vec<Worker>,
 }
@@ -67,7 +70,7 @@ pub struct Engine {
 struct Search<'a, I> {
     isa: I,
     params: Params,
-    table: &'a Table,
+    table: &'a TranspositionTable,
     worker: &'a mut Worker,
     budget: Budget<'a>,
     /// False when looking for a mate, which no rule of thumb may hide.
@@ -97,7 +100,7 @@ impl Engine {
             strength: Strength::FULL,
             has_soft_nodes: false,
             hash_mb: DEFAULT_HASH_MB,
-            table: Table::default(),
+            table: TranspositionTable::default(),
             main: Worker::new(&evaluation),
             helpers: Vec::new(),
             named: vec![evaluation],
@@ -120,7 +123,7 @@ impl Engine {
     /// About how many bytes the engine holds when it searches under `limits`.
     pub fn memory(&self, limits: &Limits) -> u64 {
         let entries = self.table_entries(limits);
-        let table = ((entries as u64) << 20) / Table::ENTRIES_PER_MB as u64;
+        let table = ((entries as u64) << 20) / TranspositionTable::ENTRIES_PER_MB as u64;
         table + ((1 + self.helpers.len()) * self.main.memory(entries)) as u64
     }
 
@@ -167,11 +170,12 @@ impl Engine {
 
     fn table_entries(&self, limits: &Limits) -> usize {
         let fillable = limits.expected_nodes().saturating_mul(2).max(MIN_TABLE_ENTRIES);
-        fillable.min(self.hash_mb.saturating_mul(Table::ENTRIES_PER_MB) as u64) as usize
+        fillable.min(self.hash_mb.saturating_mul(TranspositionTable::ENTRIES_PER_MB) as u64)
+            as usize
     }
 
     pub(crate) fn set_hash(&mut self, megabytes: usize) {
-        (self.hash_mb, self.table) = (megabytes, Table::default());
+        (self.hash_mb, self.table) = (megabytes, TranspositionTable::default());
     }
 
     fn workers(&mut self) -> impl Iterator<Item = &mut Worker> {

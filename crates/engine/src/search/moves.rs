@@ -7,10 +7,10 @@ use super::{
     Search,
     history::Context,
     node::{Candidate, Node},
-    picker::Picker,
+    picker::MovePicker,
     pruning,
-    singular::Standing,
-    table::{Bound, Known},
+    singular::Singularity,
+    table::{Bound, TtEntry},
 };
 use crate::{Score, nnue::Simd};
 
@@ -18,25 +18,25 @@ use crate::{Score, nnue::Simd};
 type Failed = ArrayVec<Move, 32>;
 
 impl<I: Simd> Search<'_, I> {
-    /// `eval` is the evaluation to store, and `known` what the table held.
+    /// `eval` is the evaluation to store, and `entry` what the transposition table held.
     #[inline(always)]
     pub(super) fn search_moves(
         &mut self,
         mut node: Node,
         eval: Score,
-        known: Option<Known>,
+        entry: Option<TtEntry>,
     ) -> Score {
         let Node { position, ply, depth, .. } = node;
         let (is_pv, may_prune) = (node.is_pv(), self.prunes && !position.is_check());
-        let hash_move = known.and_then(|known| known.mv);
-        let extension = match self.standing(&node, known.filter(|_| node.excluded.is_none())) {
-            Standing::Extended(plies) => plies,
-            Standing::OneOfMany(score) => return score,
+        let hash_move = entry.and_then(|entry| entry.mv);
+        let extension = match self.singularity(&node, entry.filter(|_| node.excluded.is_none())) {
+            Singularity::Extended(plies) => plies,
+            Singularity::MultiCut(score) => return score,
         };
         let context = self.worker.stack.context(position, ply);
-        let mut picker = Picker::all(hash_move, self.worker.stack.killer(ply), context);
+        let mut picker = MovePicker::all(hash_move, self.worker.stack.killer(ply), context);
         let mut found =
-            Known { mv: None, score: -Score::INFINITE, eval, depth, bound: Bound::AtMost };
+            TtEntry { mv: None, score: -Score::INFINITE, eval, depth, bound: Bound::Upper };
         let (mut tried, mut failed) = (0, Failed::new());
 
         while let Some(mv) = picker.next(position, &self.worker.history, self.table) {
@@ -67,7 +67,7 @@ impl<I: Simd> Search<'_, I> {
                     self.worker.stack.extend_line(ply, mv);
                 }
                 if score >= node.beta {
-                    found.bound = Bound::AtLeast;
+                    found.bound = Bound::Lower;
                     self.remember_refutation(&node, &context, &candidate, &failed);
                     break;
                 }
@@ -95,7 +95,7 @@ impl<I: Simd> Search<'_, I> {
     }
 
     #[inline(always)]
-    fn is_pruned(&self, node: &Node, candidate: &Candidate, picker: &mut Picker) -> bool {
+    fn is_pruned(&self, node: &Node, candidate: &Candidate, picker: &mut MovePicker) -> bool {
         let is_pruned =
             !picker.gave_sound_move() && pruning::loses_too_much(node, candidate, &self.params);
         if is_pruned && self.has_tried_enough(node, candidate.place + 1) {
@@ -154,12 +154,12 @@ impl<I: Simd> Search<'_, I> {
     /// A score shows the evaluation to be off, unless a capture explains it or it is only a bound
     /// that the evaluation keeps to.
     #[inline(always)]
-    fn correct_evaluation(&mut self, node: &Node, found: &Known) {
+    fn correct_evaluation(&mut self, node: &Node, found: &TtEntry) {
         let position = node.position;
         let is_tactical = position.is_check()
             || found.score.is_mate()
             || found.mv.is_some_and(|mv| position.is_noisy(mv));
-        if !is_tactical && found.settles(node.eval) {
+        if !is_tactical && found.cuts_off(node.eval) {
             let last = self.worker.stack.earlier_moves(node.ply)[0];
             self.worker.corrections.learn(position, last, found.score.0 - node.eval.0, node.depth);
         }

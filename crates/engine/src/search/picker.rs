@@ -6,7 +6,7 @@ use plylab_tactics::exchange;
 
 use super::{
     history::{Context, History},
-    table::Table,
+    table::TranspositionTable,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,7 +58,7 @@ impl Ranked {
 
 /// Gives the hash move, the captures and promotions that lose nothing, the killer, the quiet moves
 /// by history, and last the captures that lose material.
-pub(super) struct Picker {
+pub(super) struct MovePicker {
     stage: Stage,
     hash_move: Option<Move>,
     killer: Option<Move>,
@@ -68,7 +68,7 @@ pub(super) struct Picker {
     moves: ArrayVec<Ranked, MAX_MOVES>,
 }
 
-impl Picker {
+impl MovePicker {
     #[inline(always)]
     pub(super) fn all(hash_move: Option<Move>, killer: Option<Move>, context: Context) -> Self {
         let moves = ArrayVec::new();
@@ -121,7 +121,7 @@ impl Picker {
         &mut self,
         position: &Position,
         history: &History,
-        table: &Table,
+        table: &TranspositionTable,
     ) -> Option<Move> {
         let tie_break = tie_break(position.turn());
         if self.stage == Stage::HashMove {

@@ -6,8 +6,8 @@ use plylab_tactics::exchange;
 
 use super::{
     Search,
-    picker::Picker,
-    table::{Bound, Known},
+    picker::MovePicker,
+    table::{Bound, TtEntry},
 };
 use crate::{Score, nnue::Simd};
 
@@ -37,22 +37,22 @@ impl<I: Simd> Search<'_, I> {
         if let Some(score) = self.enter(position, ply) {
             return score;
         }
-        let known = self.table.probe(position.key(), ply);
-        if let Some(known) = known
+        let entry = self.table.probe(position.key(), ply);
+        if let Some(entry) = entry
             && beta == alpha + 1
-            && known.settles(beta)
+            && entry.cuts_off(beta)
         {
-            return known.score;
+            return entry.score;
         }
 
         // The side to move may stand pat, unless it is in check.
-        let stored = self.static_eval(position, ply, known);
+        let stored = self.static_eval(position, ply, entry);
         let eval = self.corrected(position, ply, stored);
         let score = eval.max(Score::mated_at(ply));
-        let mut found = Known { mv: None, score, eval: stored, depth: 0, bound: Bound::AtMost };
+        let mut found = TtEntry { mv: None, score, eval: stored, depth: 0, bound: Bound::Upper };
         alpha = alpha.max(score);
 
-        let mut picker = Picker::forcing(position, self.worker.stack.quiescent_context(ply));
+        let mut picker = MovePicker::forcing(position, self.worker.stack.quiescent_context(ply));
         while alpha < beta
             && let Some(mv) = picker.next(position, &self.worker.history, self.table)
         {
@@ -75,7 +75,7 @@ impl<I: Simd> Search<'_, I> {
             }
         }
         if found.score >= beta {
-            found.bound = Bound::AtLeast;
+            found.bound = Bound::Lower;
         }
         self.table.store(position.key(), ply, found);
         found.score

@@ -4,7 +4,7 @@
 use super::{
     Search,
     node::Node,
-    table::{Bound, Known},
+    table::{Bound, TtEntry},
 };
 use crate::{Score, nnue::Simd};
 
@@ -12,32 +12,38 @@ use crate::{Score, nnue::Simd};
 const DEPTH_SHORTFALL: i32 = 3;
 
 /// How the hash move compares with the other moves.
-pub(super) enum Standing {
+pub(super) enum Singularity {
     /// It is to be searched this many plies deeper.
     Extended(i32),
-    /// Another move beats beta as well, which settles the node with this score.
-    OneOfMany(Score),
+    /// Another move beats beta as well, so the node is cut off with this score.
+    MultiCut(Score),
 }
 
 impl<I: Simd> Search<'_, I> {
-    /// Searches the other moves at half the depth, against a bar a little below the hash move's score.
+    /// Searches the other moves at half the depth, with a null window a little below the hash move's score.
     #[inline(always)]
-    pub(super) fn standing(&mut self, node: &Node, known: Option<Known>) -> Standing {
-        let is_worth_testing = |known: &Known| {
+    pub(super) fn singularity(&mut self, node: &Node, entry: Option<TtEntry>) -> Singularity {
+        let is_worth_testing = |entry: &TtEntry| {
             node.depth >= self.params.singular_depth
                 && self.prunes
-                && known.mv.is_some()
-                && known.bound != Bound::AtMost
-                && known.depth >= node.depth - DEPTH_SHORTFALL
-                && !known.score.is_mate()
+                && entry.mv.is_some()
+                && entry.bound != Bound::Upper
+                && entry.depth >= node.depth - DEPTH_SHORTFALL
+                && !entry.score.is_mate()
         };
-        let Some(known) = known.filter(is_worth_testing) else { return Standing::Extended(0) };
-        let bar = known.score - self.params.singular_margin * node.depth;
-        let others = Node::new(node.position, (node.depth - 1) / 2, node.ply, bar - 1, bar);
-        match self.score(Node { excluded: known.mv, ..others }) {
-            score if score < bar => Standing::Extended(1),
-            _ if bar >= node.beta => Standing::OneOfMany(bar),
-            _ => Standing::Extended(-i32::from(known.score >= node.beta)),
+        let Some(entry) = entry.filter(is_worth_testing) else { return Singularity::Extended(0) };
+        let singular_beta = entry.score - self.params.singular_margin * node.depth;
+        let others = Node::new(
+            node.position,
+            (node.depth - 1) / 2,
+            node.ply,
+            singular_beta - 1,
+            singular_beta,
+        );
+        match self.score(Node { excluded: entry.mv, ..others }) {
+            score if score < singular_beta => Singularity::Extended(1),
+            _ if singular_beta >= node.beta => Singularity::MultiCut(singular_beta),
+            _ => Singularity::Extended(-i32::from(entry.score >= node.beta)),
         }
     }
 }

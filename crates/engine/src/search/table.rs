@@ -16,14 +16,14 @@ use crate::Score;
 /// What a stored score says of the true one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Bound {
-    AtLeast = 1,
-    AtMost = 2,
+    Lower = 1,
+    Upper = 2,
     Exact = 3,
 }
 
-/// What an earlier search found out about a position.
+/// A transposition entry: what an earlier search found out about a position.
 #[derive(Clone, Copy)]
-pub(super) struct Known {
+pub(super) struct TtEntry {
     pub(super) mv: Option<Move>,
     pub(super) score: Score,
     pub(super) eval: Score,
@@ -31,44 +31,50 @@ pub(super) struct Known {
     pub(super) bound: Bound,
 }
 
-impl Known {
-    /// Whether the score is enough to say on which side of `beta` the position lies.
+impl TtEntry {
+    /// Whether it is a lower bound of at least `beta`, an upper bound below `beta`, or exact.
     #[inline(always)]
-    pub(super) fn settles(&self, beta: Score) -> bool {
-        self.bound != if self.score >= beta { Bound::AtMost } else { Bound::AtLeast }
+    pub(super) fn cuts_off(&self, beta: Score) -> bool {
+        self.bound != if self.score >= beta { Bound::Upper } else { Bound::Lower }
     }
 }
 
 /// From the lowest bit: move (16), score (16), evaluation (16), depth (8), [`Bound`] (2) and the
 /// search's age (6). The bound is zero in an empty slot.
 #[derive(Clone, Copy)]
-struct Entry(u64);
+struct PackedEntry(u64);
 
 const AGES: u8 = 1 << 6;
 
-impl Entry {
+impl PackedEntry {
     #[inline(always)]
-    fn new(known: Known, age: u8) -> Self {
+    fn new(entry: TtEntry, age: u8) -> Self {
         Self(
-            u64::from(known.mv.map_or(0, Move::to_bits))
-                | u64::from(known.score.0 as u16) << 16
-                | u64::from(known.eval.0 as u16) << 32
-                | u64::from(known.depth as u8) << 48
-                | (known.bound as u64) << 56
+            u64::from(entry.mv.map_or(0, Move::to_bits))
+                | u64::from(entry.score.0 as u16) << 16
+                | u64::from(entry.eval.0 as u16) << 32
+                | u64::from(entry.depth as u8) << 48
+                | (entry.bound as u64) << 56
                 | u64::from(age) << 58,
         )
     }
 
     #[inline(always)]
-    fn known(self) -> Option<Known> {
+    fn unpack(self) -> Option<TtEntry> {
         let bound = match self.0 >> 56 & 3 {
             0 => return None,
-            1 => Bound::AtLeast,
-            2 => Bound::AtMost,
+            1 => Bound::Lower,
+            2 => Bound::Upper,
             _ => Bound::Exact,
         };
         let score = |shift: u32| Score(((self.0 >> shift) as i16).into());
-        Some(Known { mv: self.mv(), score: score(16), eval: score(32), depth: self.depth(), bound })
+        Some(TtEntry {
+            mv: self.mv(),
+            score: score(16),
+            eval: score(32),
+            depth: self.depth(),
+            bound,
+        })
     }
 
     #[inline(always)]
@@ -83,7 +89,7 @@ impl Entry {
 
     /// How many searches ago it was written.
     #[inline(always)]
-    fn staleness(self, age: u8) -> i32 {
+    fn relative_age(self, age: u8) -> i32 {
         (age.wrapping_sub((self.0 >> 58) as u8) % AGES).into()
     }
 }
@@ -92,9 +98,9 @@ const SLOTS: usize = 3;
 const CHECK_BITS: usize = 21;
 const CHECK_MASK: u64 = (1 << CHECK_BITS) - 1;
 
-/// An entry of this search yields to one of its own position that is at most this much shallower.
+/// A new entry replaces one of the same position and search unless it is more than this much shallower.
 const DEPTH_TOLERANCE: i32 = 3;
-/// The plies of depth that an entry is worth less for each search since its own.
+/// The slot to replace is the one with the least `depth − AGEING × searches since it was written`.
 const AGEING: i32 = 4;
 
 #[derive(Default)]
@@ -116,8 +122,8 @@ impl Bucket {
     }
 
     #[inline(always)]
-    fn entry(&self, slot: usize) -> Entry {
-        Entry(self.entries[slot].load(Relaxed))
+    fn entry(&self, slot: usize) -> PackedEntry {
+        PackedEntry(self.entries[slot].load(Relaxed))
     }
 
     /// Gives the least useful slot to `key`.
@@ -125,7 +131,7 @@ impl Bucket {
     fn claim(&self, key: u64, age: u8) -> usize {
         let worth = |slot: usize| {
             let entry = self.entry(slot);
-            (entry.depth() - AGEING * entry.staleness(age)) << 2 | slot as i32
+            (entry.depth() - AGEING * entry.relative_age(age)) << 2 | slot as i32
         };
         let slot = ((worth(0).min(worth(1)).min(worth(2)) & 3) as usize).min(SLOTS - 1);
         let others = self.checks.load(Relaxed) & !(CHECK_MASK << (slot * CHECK_BITS));
@@ -135,14 +141,14 @@ impl Bucket {
 }
 
 #[derive(Default)]
-pub(super) struct Table {
+pub(super) struct TranspositionTable {
     /// Only the first `used` are in play, so a small search stays in cache and is cheap to clear.
     buckets: Vec<Bucket>,
     used: usize,
     age: u8,
 }
 
-impl Table {
+impl TranspositionTable {
     pub(super) const ENTRIES_PER_MB: usize = SLOTS * (1 << 20) / size_of::<Bucket>();
 
     /// Has the memory for `entries` ready, without using it yet.
@@ -178,7 +184,7 @@ impl Table {
     pub(super) fn permille_full(&self) -> u32 {
         let sample = &self.buckets[..self.used.min(40)];
         let entries = sample.iter().flat_map(|bucket| (0..SLOTS).map(|slot| bucket.entry(slot)));
-        let current = entries.filter(|entry| entry.0 != 0 && entry.staleness(self.age) == 0);
+        let current = entries.filter(|entry| entry.0 != 0 && entry.relative_age(self.age) == 0);
         (1000 * current.count() / (SLOTS * sample.len()).max(1)) as u32
     }
 
@@ -196,32 +202,32 @@ impl Table {
     }
 
     #[inline(always)]
-    pub(super) fn probe(&self, key: u64, ply: usize) -> Option<Known> {
+    pub(super) fn probe(&self, key: u64, ply: usize) -> Option<TtEntry> {
         let bucket = self.buckets.get(self.index(key))?;
-        let known = bucket.entry(bucket.find(key)?).known()?;
-        Some(Known { score: known.score.rebased(-(ply as i32)), ..known })
+        let entry = bucket.entry(bucket.find(key)?).unpack()?;
+        Some(TtEntry { score: entry.score.rebased(-(ply as i32)), ..entry })
     }
 
     /// A mate is stored by its distance from this position, which holds wherever it recurs.
     #[inline(always)]
-    pub(super) fn store(&self, key: u64, ply: usize, mut known: Known) {
+    pub(super) fn store(&self, key: u64, ply: usize, mut entry: TtEntry) {
         let Some(bucket) = self.buckets.get(self.index(key)) else { return };
         let slot = match bucket.find(key) {
             None => bucket.claim(key, self.age),
             Some(slot) => {
                 let earlier = bucket.entry(slot);
-                if known.bound != Bound::Exact
-                    && earlier.staleness(self.age) == 0
-                    && earlier.depth() > known.depth + DEPTH_TOLERANCE
+                if entry.bound != Bound::Exact
+                    && earlier.relative_age(self.age) == 0
+                    && earlier.depth() > entry.depth + DEPTH_TOLERANCE
                 {
                     return;
                 }
-                known.mv = known.mv.or(earlier.mv());
+                entry.mv = entry.mv.or(earlier.mv());
                 slot
             }
         };
-        known.score = known.score.rebased(ply as i32);
-        bucket.entries[slot].store(Entry::new(known, self.age).0, Relaxed);
+        entry.score = entry.score.rebased(ply as i32);
+        bucket.entries[slot].store(PackedEntry::new(entry, self.age).0, Relaxed);
     }
 }
 
@@ -231,14 +237,14 @@ mod tests {
 
     #[test]
     fn a_full_bucket_gives_up_its_shallowest_entry_and_keeps_the_rest_whole() {
-        let mut table = Table::default();
+        let mut table = TranspositionTable::default();
         table.grow(SLOTS);
         table.start_search();
         let (score, eval) = (-Score::mated_at(9), Score(-77));
         for (key, depth) in [(11, 5), (12, 2), (13, 7), (14, 3)] {
-            table.store(key, 4, Known { mv: None, score, eval, depth, bound: Bound::AtLeast });
+            table.store(key, 4, TtEntry { mv: None, score, eval, depth, bound: Bound::Lower });
         }
-        let depths = [11, 12, 13, 14].map(|key| table.probe(key, 4).map(|known| known.depth));
+        let depths = [11, 12, 13, 14].map(|key| table.probe(key, 4).map(|entry| entry.depth));
         assert_eq!(depths, [Some(5), None, Some(7), Some(3)]);
         let nearer = table.probe(13, 2).unwrap();
         assert_eq!((nearer.score, nearer.eval), (-Score::mated_at(7), eval));

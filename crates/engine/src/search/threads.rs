@@ -60,7 +60,7 @@ impl Worker {
 
 /// What the threads of one search tell each other.
 #[derive(Default)]
-pub(super) struct Crew {
+pub(super) struct SharedState {
     pub(super) is_done: AtomicBool,
     /// The nodes of all threads, each up to its last look at the clock.
     pub(super) nodes: AtomicU64,
@@ -75,8 +75,8 @@ impl Engine {
         signals: &Signals,
         report: &mut dyn FnMut(&Found),
     ) -> Found {
-        let (crew, entries) = (Crew::default(), self.table_entries(limits));
-        let budget = Budget::start(limits, self.move_overhead, signals, &crew);
+        let (shared, entries) = (SharedState::default(), self.table_entries(limits));
+        let budget = Budget::start(limits, self.move_overhead, signals, &shared);
         self.table.grow(entries);
         self.table.start_search();
 
@@ -101,12 +101,12 @@ impl Engine {
                 });
                 let helpers: Vec<_> = helpers.collect();
                 let found = deepen(&mut self.main, budget, report);
-                crew.is_done.store(true, Relaxed);
+                shared.is_done.store(true, Relaxed);
                 let helped = helpers.into_iter().flat_map(thread::ScopedJoinHandle::join);
                 helped.fold(found, better)
             })
         };
-        found.nodes = crew.nodes.load(Relaxed);
+        found.nodes = shared.nodes.load(Relaxed);
         found.elapsed = budget.elapsed();
         report(&found);
         found

@@ -1,6 +1,7 @@
 //! `git=REVISION`: an engine built from its repository, away from the working tree, and cached.
 
 mod bench;
+mod error;
 mod recipe;
 mod repository;
 mod tree;
@@ -15,6 +16,7 @@ use std::{
     time::Duration,
 };
 
+pub(crate) use self::error::{BuildError, GitError};
 use self::{recipe::Recipe, repository::Repository};
 use crate::{Context, Spec, platform};
 
@@ -37,16 +39,16 @@ pub(crate) struct Build<'a> {
 }
 
 impl<'a> Build<'a> {
-    pub(crate) fn find(spec: &'a Spec, revision: &str) -> Result<Self, String> {
+    pub(crate) fn find(spec: &'a Spec, revision: &str) -> Result<Self, GitError> {
         let repository = Repository::around(Path::new(spec.setting("repo").unwrap_or(".")))?;
         let commit = (revision != WORKTREE).then(|| repository.commit(revision)).transpose()?;
         Ok(Self { spec, repository, commit })
     }
 
     /// The program, from the cache or else built now.
-    pub(crate) fn program(&self, context: &Context) -> Result<PathBuf, String> {
+    pub(crate) fn program(&self, context: &Context) -> Result<PathBuf, BuildError> {
         let folder = self.cache_folder(context)?;
-        let in_cache = |cause: io::Error| format!("{}: {cause}", folder.display());
+        let in_cache = |cause: io::Error| BuildError::Cache { folder: folder.clone(), cause };
         let cached = self.commit.as_ref().map(|commit| self.cached(&folder, commit));
         if let Some(program) = cached.filter(|program| program.is_file()) {
             return Ok(program);
@@ -84,28 +86,27 @@ impl<'a> Build<'a> {
         Ok(program)
     }
 
-    fn check_bench(&self, recipe: &Recipe<'_>, program: &Path) -> Result<(), String> {
+    fn check_bench(&self, recipe: &Recipe<'_>, program: &Path) -> Result<(), BuildError> {
         let Some(commit) = &self.commit else { return Ok(()) };
         let Some(stated) = bench::stated(&self.repository.message(commit)?) else { return Ok(()) };
         let output = recipe.run(Command::new(program).arg("bench"), Some(BENCH_PATIENCE));
         let commit = &commit[..SHORT_HASH];
-        let found = match bench::printed(&output.map_err(|cause| format!("its bench {cause}"))?) {
+        match bench::printed(&output.map_err(BuildError::Bench)?) {
             Some(count) if count == stated => {
                 recipe.context.note(format_args!("bench {count}, as commit {commit} says"));
-                return Ok(());
+                Ok(())
             }
-            Some(count) => format!("counts {count} nodes"),
-            None => "prints no node count".to_owned(),
-        };
-        Err(format!("its bench {found}, but the message of commit {commit} says {stated}"))
+            Some(count) => Err(BuildError::WrongCount { count, commit: commit.into(), stated }),
+            None => Err(BuildError::NoCount { commit: commit.into(), stated }),
+        }
     }
 
     /// The folder that holds this repository's builds.
-    fn cache_folder(&self, context: &Context) -> Result<PathBuf, String> {
+    fn cache_folder(&self, context: &Context) -> Result<PathBuf, BuildError> {
         let chosen = context.build_cache.clone().or(env::var_os(CACHE_VARIABLE).map(PathBuf::from));
         let chosen = chosen.and_then(|path| path::absolute(path).ok());
         let cache = chosen.or_else(|| Some(platform::cache_folder()?.join("plylab")));
-        let cache = cache.ok_or(format!("there is no folder for builds; set {CACHE_VARIABLE}"))?;
+        let cache = cache.ok_or(BuildError::NoCache)?;
         let root = &self.repository.root;
         let place = blake3::hash(root.as_os_str().as_encoded_bytes()).to_hex();
         Ok(cache.join("builds").join(&place[..SHORT_HASH]))

@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{repository::forget_repository, tree};
+use super::{BuildError, error::CommandError, repository::forget_repository, tree};
 use crate::{
     Context,
     platform::{self, Group},
@@ -37,7 +37,7 @@ pub(super) struct Recipe<'a> {
 
 impl Recipe<'_> {
     /// Builds the program and returns its path.
-    pub(super) fn follow(&self) -> Result<PathBuf, String> {
+    pub(super) fn follow(&self) -> Result<PathBuf, BuildError> {
         let named = self.bin.map(|bin| self.tree.join(bin));
         let made = |folder: &Path| folder.join(MAKE_EXE);
         let program = if let Some(line) = self.build {
@@ -46,22 +46,20 @@ impl Recipe<'_> {
         } else if self.tree.join("Cargo.toml").exists() {
             self.cargo()?
         } else if let Some(folder) = self.make_folder() {
-            let jobs = thread::available_parallelism().map_or(1, usize::from);
+            let jobs = plylab_rules::cpu::cores();
             let mut make = Command::new("make");
             make.arg("-C").arg(&folder).arg(format!("-j{jobs}"));
             self.build_with(make.args(named.is_none().then(|| format!("EXE={MAKE_EXE}"))))?;
             named.unwrap_or_else(|| made(&folder))
         } else {
-            return Err(
-                "has no Cargo.toml or Makefile; say how to build it with build= and bin=".into()
-            );
+            return Err(BuildError::NoRecipe);
         };
         let mut with_suffix = program.clone().into_os_string();
         with_suffix.push(EXE_SUFFIX);
-        [program, with_suffix.into()].into_iter().find(|path| path.is_file()).ok_or_else(|| {
-            let expected = self.bin.unwrap_or("program named $EXE");
-            format!("the build left no {expected}; give the program's path with bin=")
-        })
+        [program, with_suffix.into()]
+            .into_iter()
+            .find(|path| path.is_file())
+            .ok_or_else(|| BuildError::NoProgram { bin: self.bin.map(String::from) })
     }
 
     fn make_folder(&self) -> Option<PathBuf> {
@@ -69,7 +67,7 @@ impl Recipe<'_> {
         folders.find(|folder| MAKEFILES.iter().any(|name| folder.join(name).is_file()))
     }
 
-    fn cargo(&self) -> Result<PathBuf, String> {
+    fn cargo(&self) -> Result<PathBuf, BuildError> {
         let manifest = fs::read_to_string(self.tree.join("crates/engine/Cargo.toml"));
         let is_ours = manifest.is_ok_and(|text| text.contains(&format!("name = \"{OWN_ENGINE}\"")));
         let mut cargo = Command::new("cargo");
@@ -86,15 +84,15 @@ impl Recipe<'_> {
         });
         match &programs.collect::<Vec<_>>()[..] {
             [program] => Ok(program.clone()),
-            all => Err(format!("cargo built {} programs; choose one with bin=", all.len())),
+            all => Err(BuildError::Programs(all.len())),
         }
     }
 
-    fn build_with(&self, command: &mut Command) -> Result<String, String> {
+    fn build_with(&self, command: &mut Command) -> Result<String, BuildError> {
         command.env("CARGO_TARGET_DIR", self.tree.join(tree::TARGET));
         // The sources' own toolchain file decides, and not that of a `cargo run` above us.
         command.env_remove("RUSTUP_TOOLCHAIN");
-        self.run(command, None).map_err(|cause| format!("the build {cause}"))
+        self.run(command, None).map_err(BuildError::Failed)
     }
 
     /// Runs a command in the tree, and returns its output, which is also in the log.
@@ -102,9 +100,9 @@ impl Recipe<'_> {
         &self,
         command: &mut Command,
         limit: Option<Duration>,
-    ) -> Result<String, String> {
+    ) -> Result<String, CommandError> {
         let name = command.get_program().display().to_string();
-        let cannot = |cause| format!("cannot run {name}: {cause}");
+        let cannot = |cause| CommandError::Start { program: name.clone(), cause };
         let log = File::create(self.log).map_err(cannot)?;
         command.current_dir(self.tree).stdin(Stdio::null());
         command.stdout(log.try_clone().map_err(cannot)?).stderr(log);
@@ -114,9 +112,9 @@ impl Recipe<'_> {
         let status = loop {
             match (group.child.try_wait().map_err(cannot)?, limit) {
                 (Some(status), _) => break status,
-                _ if self.context.is_stopped() => return Err("was interrupted".into()),
+                _ if self.context.is_stopped() => return Err(CommandError::Interrupted),
                 (_, Some(limit)) if started.elapsed() > limit => {
-                    return Err(format!("did not end within {} s", limit.as_secs()));
+                    return Err(CommandError::TimedOut { seconds: limit.as_secs() });
                 }
                 _ => thread::sleep(GLANCE),
             }
@@ -127,11 +125,7 @@ impl Recipe<'_> {
         }
         let lines: Vec<&str> =
             output.lines().filter(|line| !line.starts_with("{\"reason\"")).collect();
-        Err(format!(
-            "{}; all of its output is in {}, and it ends:\n{}",
-            platform::describe_exit(status),
-            self.log.display(),
-            lines[lines.len().saturating_sub(SHOWN_LOG_LINES)..].join("\n")
-        ))
+        let last_lines = lines[lines.len().saturating_sub(SHOWN_LOG_LINES)..].join("\n");
+        Err(CommandError::Exit { status, log: self.log.into(), last_lines })
     }
 }

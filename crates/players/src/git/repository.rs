@@ -7,6 +7,8 @@ use std::{
     process::{Command, Stdio},
 };
 
+use super::GitError;
+
 /// git's mode for a submodule.
 const SUBMODULE_MODE: &str = "160000";
 
@@ -19,31 +21,29 @@ pub(super) struct Repository {
 
 impl Repository {
     /// The repository that holds `path`.
-    pub(super) fn around(path: &Path) -> Result<Self, String> {
+    pub(super) fn around(path: &Path) -> Result<Self, GitError> {
         let root = Self { root: path.to_owned() }.git(["rev-parse", "--show-toplevel"]);
-        let root = root.map_err(|cause| {
-            format!(
-                "{} is not in a git working tree; name one with repo= ({cause})",
-                path.display()
-            )
-        })?;
+        let root = root
+            .map_err(|cause| GitError::NoRepository { path: path.into(), cause: cause.into() })?;
         Ok(Self { root: root.trim_end_matches('\n').into() })
     }
 
-    pub(super) fn commit(&self, revision: &str) -> Result<String, String> {
+    pub(super) fn commit(&self, revision: &str) -> Result<String, GitError> {
         let commit = format!("{revision}^{{commit}}");
         let found = self.git(["rev-parse", "--verify", "--quiet", "--end-of-options", &commit]);
-        let missing = |_| format!("{} has no revision {revision}", self.root.display());
+        let missing =
+            |_| GitError::NoRevision { root: self.root.clone(), revision: revision.into() };
         Ok(found.map_err(missing)?.trim().to_owned())
     }
 
-    pub(super) fn message(&self, commit: &str) -> Result<String, String> {
+    pub(super) fn message(&self, commit: &str) -> Result<String, GitError> {
         self.git(["log", "-1", "--no-show-signature", "--format=%B", commit])
     }
 
     /// Writes the files of `commit`, and of its submodules, into `folder`. Returns their paths.
-    pub(super) fn export(&self, commit: &str, folder: &Path) -> Result<Vec<PathBuf>, String> {
-        fs::create_dir_all(folder).map_err(|cause| format!("{}: {cause}", folder.display()))?;
+    pub(super) fn export(&self, commit: &str, folder: &Path) -> Result<Vec<PathBuf>, GitError> {
+        fs::create_dir_all(folder)
+            .map_err(|cause| GitError::Export { folder: folder.into(), cause })?;
         let index = folder.join(".plylab-index");
         let mut checkout = self.command();
         checkout.env("GIT_INDEX_FILE", &index).arg("--work-tree").arg(folder);
@@ -67,7 +67,7 @@ impl Repository {
     }
 
     /// The files of the working tree that git tracks or would add, apart from run folders.
-    pub(super) fn working_files(&self) -> Result<Vec<PathBuf>, String> {
+    pub(super) fn working_files(&self) -> Result<Vec<PathBuf>, GitError> {
         let mut files = Vec::new();
         let listing = self.git(["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
         for path in listing.split_terminator('\0') {
@@ -99,7 +99,7 @@ impl Repository {
         command
     }
 
-    fn git(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<String, String> {
+    fn git(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<String, GitError> {
         output(self.command().args(args))
     }
 }
@@ -111,10 +111,10 @@ pub(super) fn forget_repository(command: &mut Command) {
     }
 }
 
-fn output(command: &mut Command) -> Result<String, String> {
-    let output = command.output().map_err(|cause| format!("cannot run git: {cause}"))?;
+fn output(command: &mut Command) -> Result<String, GitError> {
+    let output = command.output().map_err(GitError::Start)?;
     if !output.status.success() {
-        return Err(String::from_utf8_lossy(&output.stderr).trim().to_owned());
+        return Err(GitError::Refused(String::from_utf8_lossy(&output.stderr).trim().to_owned()));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

@@ -12,17 +12,19 @@ mod transcript;
 use std::{
     fs::File,
     io::ErrorKind,
-    num::NonZero,
     path::{Path, PathBuf},
     process::Command,
     sync::{Arc, Condvar, Mutex, PoisonError},
-    thread,
 };
 
 pub use self::fuzz::read_engine_output;
 pub(crate) use self::options::Declared;
+pub(crate) use self::options::OptionError;
 use self::{nodes::NodeWatch, player::UciPlayer, process::Process};
-use crate::{Context, Fault, FaultKind, Limit, Player, Spec, entrant::Factory, program::Program};
+use crate::{
+    Context, Fault, FaultKind, Limit, Player, Spec, cause::Cause, entrant::Factory,
+    program::Program,
+};
 
 const MEGABYTE: u64 = 1 << 20;
 
@@ -47,11 +49,10 @@ pub(crate) struct Uci {
 
 impl Uci {
     /// Starts the program once, so that a failed handshake or a wrong option shows now.
-    pub(crate) fn new(spec: &Spec, path: PathBuf, context: &Context) -> Result<Self, String> {
+    pub(crate) fn new(spec: &Spec, path: PathBuf, context: &Context) -> Result<Self, Cause> {
         let args = spec.arguments()?;
-        let shown = path.display().to_string();
-        let program = Program::snapshot(path)
-            .map_err(|cause| format!("cannot copy {shown} to the temporary folder: {cause}"))?;
+        let program =
+            Program::snapshot(path.clone()).map_err(|cause| Cause::Copy { path, cause })?;
         let mut uci = Self {
             name: spec.name().to_owned(),
             program,
@@ -65,7 +66,7 @@ impl Uci {
             declared: Vec::new(),
             spare: Mutex::new(None),
         };
-        let first = uci.launch().map_err(|fault| fault.message)?;
+        let first = uci.launch()?;
         uci.memory = uci.memory_of(&first);
         uci.declared.clone_from(&first.options);
         uci.spare = Mutex::new(Some(first));
@@ -154,7 +155,7 @@ static STARTED: Condvar = Condvar::new();
 
 impl StartingTurn {
     fn wait() -> Self {
-        let most = thread::available_parallelism().map_or(1, NonZero::get).clamp(2, 8);
+        let most = plylab_rules::cpu::cores().clamp(2, 8);
         let starting = STARTING.lock().unwrap_or_else(PoisonError::into_inner);
         let waited = STARTED.wait_while(starting, |starting| *starting >= most);
         *waited.unwrap_or_else(PoisonError::into_inner) += 1;

@@ -75,19 +75,23 @@ impl Declared {
         all: &[Self],
         name: &str,
         given: Option<&str>,
-    ) -> Result<(i64, RangeInclusive<i64>), String> {
+    ) -> Result<(i64, RangeInclusive<i64>), OptionError> {
         let option = Self::find(all, name).ok_or_else(|| unknown(all, name))?;
         match (&option.kind, given.unwrap_or(&option.default).trim().parse()) {
             (&Kind::Spin { min, max }, Ok(value)) => Ok((value, min..=max)),
-            _ => Err(format!("option {} is not a whole number", option.name)),
+            _ => Err(OptionError::NotSpin(option.name.clone())),
         }
     }
 
     /// The line that sets an option, in the engine's own spelling, or why it would not take it.
-    pub(super) fn command(all: &[Self], name: &str, value: &str) -> Result<String, String> {
+    pub(super) fn command(all: &[Self], name: &str, value: &str) -> Result<String, OptionError> {
         let option = Self::find(all, name).ok_or_else(|| unknown(all, name))?;
         let name = &option.name;
-        let refuse = |expected: &str| format!("takes {expected} for option {name}, not {value:?}");
+        let refuse = |expected: &str| OptionError::Value {
+            name: name.clone(),
+            value: value.into(),
+            expected: expected.into(),
+        };
         let among = |choices: &[&str]| {
             let choice = choices.iter().find(|choice| choice.eq_ignore_ascii_case(value.trim()));
             choice.map(|&choice| choice.to_owned()).ok_or_else(|| refuse(&choices.join(" or ")))
@@ -109,19 +113,35 @@ impl Declared {
     }
 }
 
-fn unknown(all: &[Declared], name: &str) -> String {
+/// An option that an engine would not take.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum OptionError {
+    #[error("has no option {0:?}; it declares none")]
+    NoneDeclared(String),
+    #[error("has no option {name:?}; did you mean {nearest:?}?")]
+    Misspelt { name: String, nearest: String },
+    #[error("has no option {name:?}; it has {}", declared.join(", "))]
+    Unknown { name: String, declared: Vec<String> },
+    #[error("option {0} is not a whole number")]
+    NotSpin(String),
+    #[error("takes {expected} for option {name}, not {value:?}")]
+    Value { name: String, value: String, expected: String },
+}
+
+fn unknown(all: &[Declared], name: &str) -> OptionError {
     let distance = |option: &&Declared| {
         strsim::damerau_levenshtein(&option.name.to_lowercase(), &name.to_lowercase())
     };
-    let advice = match all.iter().min_by_key(distance) {
-        None => "it declares none".to_owned(),
-        Some(near) if 2 * distance(&near) <= name.len() => format!("did you mean {:?}?", near.name),
-        Some(_) => {
-            let names: Vec<&str> = all.iter().map(|option| option.name.as_str()).collect();
-            format!("it has {}", names.join(", "))
+    match all.iter().min_by_key(distance) {
+        None => OptionError::NoneDeclared(name.into()),
+        Some(near) if 2 * distance(&near) <= name.len() => {
+            OptionError::Misspelt { name: name.into(), nearest: near.name.clone() }
         }
-    };
-    format!("has no option {name:?}; {advice}")
+        Some(_) => OptionError::Unknown {
+            name: name.into(),
+            declared: all.iter().map(|option| option.name.clone()).collect(),
+        },
+    }
 }
 
 #[cfg(test)]
@@ -155,7 +175,7 @@ mod tests {
             match (Declared::command(&all, name, value), expected) {
                 (Ok(command), Ok(expected)) => assert_eq!(command, expected),
                 (Err(message), Err(expected)) => {
-                    assert!(message.starts_with(expected), "{message}")
+                    assert!(message.to_string().starts_with(expected), "{message}")
                 }
                 (found, _) => panic!("{name}={value}: {found:?}"),
             }

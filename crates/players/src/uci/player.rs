@@ -210,7 +210,7 @@ impl Player for UciPlayer {
 
     fn set_option(&mut self, name: &str, value: &str) -> Result<(), Fault> {
         let command = Declared::command(&self.options, name, value)
-            .map_err(|message| Fault::new(FaultKind::Setup, message))?;
+            .map_err(|cause| Fault::new(FaultKind::Setup, cause.to_string()))?;
         if name.trim().eq_ignore_ascii_case(CHESS960) {
             let is_on = command.ends_with("true\n");
             self.notation = if is_on { Variant::Chess960 } else { Variant::Standard };
@@ -330,7 +330,8 @@ fn go_command<'a>(
             Limit::Nodes(nodes) | Limit::SoftNodes(nodes) => write!(command, " nodes {nodes}"),
             Limit::Depth(depth) => write!(command, " depth {depth}"),
             Limit::MoveTime(time) => write!(command, " movetime {}", time.as_millis()),
-            Limit::Clock(_) => Ok(()),
+            // The clocks follow.
+            _ => Ok(()),
         };
     }
     if let Some(own) = request.clocks[request.game.position().turn().index()] {

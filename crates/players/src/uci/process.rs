@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::transcript::{Transcript, Voice};
+use super::transcript::{Direction, Transcript};
 use crate::{
     Context, Fault, FaultKind,
     platform::{self, Group, Output, Pipes},
@@ -29,7 +29,7 @@ const EXIT_GLANCE: Duration = Duration::from_micros(200);
 
 /// Why a wait ended without what it was for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Silence {
+pub(super) enum WaitError {
     Timeout,
     Gone,
     Interrupted,
@@ -69,19 +69,19 @@ impl Process {
     }
 
     /// Sends whole lines, and returns the moment they left.
-    pub(super) fn send(&mut self, lines: &str, deadline: Deadline) -> Result<Instant, Silence> {
+    pub(super) fn send(&mut self, lines: &str, deadline: Deadline) -> Result<Instant, WaitError> {
         for line in lines.lines() {
-            self.transcript.record(Voice::Ours, line.as_bytes());
+            self.transcript.record(Direction::Ours, line.as_bytes());
         }
         let mut rest = lines.as_bytes();
         loop {
             let sent = Instant::now();
-            rest = &rest[self.pipes.write(rest).map_err(|_| Silence::Gone)?..];
+            rest = &rest[self.pipes.write(rest).map_err(|_| WaitError::Gone)?..];
             if rest.is_empty() {
                 return Ok(sent);
             }
             if deadline.is_some_and(|deadline| sent >= deadline) {
-                return Err(Silence::Timeout);
+                return Err(WaitError::Timeout);
             }
             // It may be unable to read until it has been read from.
             self.receive(Duration::from_millis(1))?;
@@ -94,17 +94,17 @@ impl Process {
         &mut self,
         deadline: Deadline,
         mut take: impl FnMut(&[u8]) -> Option<T>,
-    ) -> Result<(T, Instant), Silence> {
+    ) -> Result<(T, Instant), WaitError> {
         let mut late_reads = 0;
         loop {
             while let Some(line) = self.stdout.next() {
-                self.transcript.record(Voice::Stdout, line);
+                self.transcript.record(Direction::Stdout, line);
                 if let Some(taken) = take(line) {
                     return Ok((taken, self.arrival));
                 }
             }
             if late_reads > LATE_READS {
-                return Err(Silence::Timeout);
+                return Err(WaitError::Timeout);
             }
             let left = deadline.map_or(GLANCE, |end| end.saturating_duration_since(Instant::now()));
             late_reads += u32::from(left.is_zero());
@@ -112,12 +112,12 @@ impl Process {
         }
     }
 
-    fn receive(&mut self, timeout: Duration) -> Result<(), Silence> {
+    fn receive(&mut self, timeout: Duration) -> Result<(), WaitError> {
         if self.context.is_stopped() {
-            return Err(Silence::Interrupted);
+            return Err(WaitError::Interrupted);
         }
         if self.is_gone {
-            return Err(Silence::Gone);
+            return Err(WaitError::Gone);
         }
         if self.read(timeout) == Output::Nothing && self.has_exited() {
             // It may have said its last words since the read began.
@@ -145,7 +145,7 @@ impl Process {
 
     fn record_stderr(&mut self) {
         while let Some(line) = self.stderr.next() {
-            self.transcript.record(Voice::Stderr, line);
+            self.transcript.record(Direction::Stderr, line);
         }
     }
 
@@ -165,7 +165,7 @@ impl Process {
                 std::thread::sleep(EXIT_GLANCE);
             }
             while let Some(line) = self.stdout.next() {
-                self.transcript.record(Voice::Stdout, line);
+                self.transcript.record(Direction::Stdout, line);
             }
         }
         self.stderr.push(b"\n");
@@ -173,11 +173,11 @@ impl Process {
     }
 
     /// The fault for a wait that failed, where `late` says what a timeout means.
-    pub(super) fn fault_of(&mut self, silence: Silence, late: &str) -> Fault {
+    pub(super) fn fault_of(&mut self, silence: WaitError, late: &str) -> Fault {
         match silence {
-            Silence::Timeout => self.fault(FaultKind::Timeout, late),
-            Silence::Interrupted => self.fault(FaultKind::Interrupted, "was interrupted"),
-            Silence::Gone => {
+            WaitError::Timeout => self.fault(FaultKind::Timeout, late),
+            WaitError::Interrupted => self.fault(FaultKind::Interrupted, "was interrupted"),
+            WaitError::Gone => {
                 self.await_exit();
                 let mut message = match self.group.child.try_wait() {
                     Ok(Some(status)) => platform::describe_exit(status),

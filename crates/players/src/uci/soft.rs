@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use crate::{Fault, Limit, Reply, limit::MAX_DEPTH};
+use crate::{Fault, Limit, Reply};
 
 /// The searches for one move end at this many times the limit.
 const HARD_CAP: u64 = 20;
@@ -25,7 +25,7 @@ pub(super) fn deepen(
         warnings.append(&mut reply.warnings);
         let goes_no_deeper =
             if reply.nodes > 0 { reply.depth < depth } else { depth > SILENT_DEPTHS };
-        if nodes >= limit || goes_no_deeper || u64::from(depth) == MAX_DEPTH {
+        if nodes >= limit || goes_no_deeper || u64::from(depth) == Limit::MAX_DEPTH {
             return Ok(Reply { nodes, elapsed, warnings, ..reply });
         }
     }

@@ -16,13 +16,13 @@ const LOG_BUFFER_BYTES: usize = 16 << 20;
 
 /// Who said a line.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Voice {
+pub(super) enum Direction {
     Ours,
     Stdout,
     Stderr,
 }
 
-impl Voice {
+impl Direction {
     fn mark(self) -> char {
         match self {
             Self::Ours => '>',
@@ -36,7 +36,7 @@ pub(super) struct Transcript {
     /// The player's name and the process's id.
     label: String,
     context: Context,
-    recent: VecDeque<(Voice, Vec<u8>)>,
+    recent: VecDeque<(Direction, Vec<u8>)>,
     /// The last `position` and `go`, which reproduce a fault however much has been said since.
     question: [Vec<u8>; 2],
     unlogged: String,
@@ -48,17 +48,17 @@ impl Transcript {
         Self { label, context, recent, question, unlogged }
     }
 
-    pub(super) fn record(&mut self, voice: Voice, line: &[u8]) {
+    pub(super) fn record(&mut self, voice: Direction, line: &[u8]) {
         let is_full = self.recent.len() == KEPT_LINES;
         let oldest = is_full.then(|| self.recent.pop_front()).flatten();
-        let (old_voice, mut kept) = oldest.unwrap_or((Voice::Stdout, Vec::new()));
+        let (old_voice, mut kept) = oldest.unwrap_or((Direction::Stdout, Vec::new()));
         let starts = [&b"position"[..], b"go"];
-        if old_voice == Voice::Ours
+        if old_voice == Direction::Ours
             && let Some(place) = starts.iter().position(|start| kept.starts_with(start))
         {
             std::mem::swap(&mut self.question[place], &mut kept);
         }
-        let most = if voice == Voice::Ours { line.len() } else { KEPT_LINE_BYTES };
+        let most = if voice == Direction::Ours { line.len() } else { KEPT_LINE_BYTES };
         kept.clear();
         kept.extend_from_slice(&line[..line.len().min(most)]);
         self.recent.push_back((voice, kept));
@@ -85,16 +85,18 @@ impl Transcript {
 
     pub(super) fn last_lines(&self) -> Vec<String> {
         let is_recent = |start: &[u8]| {
-            self.recent.iter().any(|(voice, line)| *voice == Voice::Ours && line.starts_with(start))
+            self.recent
+                .iter()
+                .any(|(voice, line)| *voice == Direction::Ours && line.starts_with(start))
         };
         let older = self.question.iter().filter(|line| !line.is_empty() && !is_recent(&line[..2]));
-        let older = older.map(|line| shown(Voice::Ours, line));
+        let older = older.map(|line| shown(Direction::Ours, line));
         older.chain(self.recent.iter().map(|(voice, line)| shown(*voice, line))).collect()
     }
 
     /// The last line on standard error, if there is a recent one.
     pub(super) fn last_complaint(&self) -> Option<String> {
-        let complaint = self.recent.iter().rev().find(|(voice, _)| *voice == Voice::Stderr);
+        let complaint = self.recent.iter().rev().find(|(voice, _)| *voice == Direction::Stderr);
         complaint.map(|(_, line)| printable(line))
     }
 }
@@ -105,7 +107,7 @@ impl Drop for Transcript {
     }
 }
 
-fn shown(voice: Voice, line: &[u8]) -> String {
+fn shown(voice: Direction, line: &[u8]) -> String {
     format!("{} {}", voice.mark(), printable(line))
 }
 

@@ -1,6 +1,7 @@
 //! What pages are made of. Text is escaped wherever it enters, and charts follow the colour scheme.
 //!
 //! ```no_run
+//! # #![allow(deprecated)]
 //! use plylab_report::kit::{Bars, Figure, Folder, Page, Section, Table, Tone, html, number};
 //! use polars::prelude::{col, len};
 //!

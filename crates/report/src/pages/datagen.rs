@@ -1,25 +1,12 @@
 //! The page of self-play for training data: how much there is, and how the games ended.
 
-use serde::Deserialize;
+use plylab_formats::datagen::DatagenSummary;
 
 use crate::Result;
 use crate::kit::{Bars, Figure, Folder, Page, Section, html, number};
 
-#[derive(Deserialize)]
-struct Summary {
-    games: u64,
-    games_left_out: u64,
-    positions: u64,
-    bytes: u64,
-    white_wins: u64,
-    draws: u64,
-    black_wins: u64,
-    interrupted: bool,
-    warnings: Vec<String>,
-}
-
 pub(super) fn page(folder: &Folder) -> Result<Page> {
-    let summary: Summary = folder.summary()?;
+    let summary: DatagenSummary = folder.summary()?;
     let answer = html!(
         "{} gave <strong>{}</strong>{}.",
         number::counted(summary.games, "game"),

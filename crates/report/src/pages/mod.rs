@@ -10,33 +10,35 @@ mod puzzles;
 mod train;
 mod tune;
 
+use plylab_formats::Kind;
+
 use crate::Result;
 use crate::kit::{Folder, Page};
 
 /// The page for the kind of run that `folder` holds.
 pub(crate) fn page(folder: &Folder) -> Result<Page> {
-    let Some(shard) = folder.manifest().shard else {
-        return page_of_kind(folder, &folder.manifest().kind);
-    };
+    let kind = Kind::named(&folder.manifest().kind);
+    let Some(shard) = folder.manifest().shard else { return page_of_kind(folder, kind) };
     // A shard of an SPRT has games, and no test.
-    let page = page_of_kind(folder, &folder.manifest().kind.replace("sprt", "match"))?;
+    let page =
+        page_of_kind(folder, if kind == Some(Kind::Sprt) { Some(Kind::Match) } else { kind })?;
     let warning =
         format!("This is shard {shard} alone. For the result, join the shards with plylab merge.");
     Ok(page.warnings([warning]))
 }
 
-fn page_of_kind(folder: &Folder, kind: &str) -> Result<Page> {
+fn page_of_kind(folder: &Folder, kind: Option<Kind>) -> Result<Page> {
     match kind {
-        "match" => games::matches::page(folder),
-        "sprt" => games::sprt::page(folder),
-        "spsa" => games::spsa::page(folder),
-        "analyse" => analyse::page(folder),
-        "calibrate" => calibrate::page(folder),
-        "pipeline" => pipeline::page(folder),
-        "puzzles" => puzzles::page(folder),
-        "datagen" => datagen::page(folder),
-        "train" => train::page(folder),
-        "tune" => tune::page(folder),
+        Some(Kind::Match) => games::matches::page(folder),
+        Some(Kind::Sprt) => games::sprt::page(folder),
+        Some(Kind::Spsa) => games::spsa::page(folder),
+        Some(Kind::Analyse) => analyse::page(folder),
+        Some(Kind::Calibrate) => calibrate::page(folder),
+        Some(Kind::Pipeline) => pipeline::page(folder),
+        Some(Kind::Puzzles) => puzzles::page(folder),
+        Some(Kind::Datagen) => datagen::page(folder),
+        Some(Kind::Train) => train::page(folder),
+        Some(Kind::Tune) => tune::page(folder),
         _ => plain::page(folder),
     }
 }

@@ -1,83 +1,77 @@
 //! A pipeline's page: one answer drawn from its stages, and then the page of each.
 
-use std::collections::HashMap;
-
-use plylab_stats::Estimate;
+use plylab_formats::{
+    Kind, games,
+    pipeline::{Kept, Share, StageSummary},
+    tune,
+};
+use plylab_stats::{Estimate, Verdict};
 use serde::Deserialize;
 
+use super::games::sprt::verdict_word;
 use crate::{
     Result,
     kit::{Figure, Folder, Html, Intervals, Page, Render, Section, Table, Tone, html, number},
 };
 
-#[derive(Deserialize)]
-struct Summary {
-    title: String,
-    stages: Vec<Stage>,
-    kept: Vec<Kept>,
-    share: Option<Share>,
+/// A stage, with its own summary in the type of its command.
+struct Stage<'a> {
+    of: &'a StageSummary,
+    kind: Option<Kind>,
+    games: Option<games::Summary>,
 }
 
-#[derive(Deserialize)]
-struct Stage {
-    name: String,
-    title: Option<String>,
-    command: String,
-    generation: Option<u32>,
-    folder: String,
-    decides: bool,
-    summary: serde_json::Value,
-}
+impl<'a> Stage<'a> {
+    fn new(of: &'a StageSummary) -> Self {
+        Self {
+            of,
+            kind: Kind::named(&of.command),
+            games: games::Summary::deserialize(&of.summary).ok(),
+        }
+    }
 
-#[derive(Deserialize)]
-struct Kept {
-    file: String,
-    generation: Option<u32>,
-}
-
-#[derive(Deserialize)]
-struct Share {
-    stage: String,
-    of: String,
-    what: String,
-}
-
-impl Stage {
     fn heading(&self) -> String {
-        let title = self.title.as_ref().unwrap_or(&self.name);
-        self.generation.map_or_else(|| title.clone(), |n| format!("{title} (generation {n})"))
+        let title = self.of.title.as_ref().unwrap_or(&self.of.name);
+        self.of.generation.map_or_else(|| title.clone(), |n| format!("{title} (generation {n})"))
     }
 
     /// A stage that does not repeat belongs to every generation.
     fn is_in(&self, generation: Option<u32>) -> bool {
-        self.generation.is_none() || self.generation == generation
-    }
-
-    fn field<T: for<'a> Deserialize<'a>>(&self, key: &str) -> Option<T> {
-        T::deserialize(&self.summary[key]).ok()
+        self.of.generation.is_none() || self.of.generation == generation
     }
 
     fn gain(&self) -> Option<Estimate> {
-        Some(Estimate { value: self.field("elo")?, ci95: self.field("elo_ci95")? })
+        let estimate = self.games.as_ref()?.duel.as_ref()?.estimate;
+        Some(Estimate { value: estimate.elo, ci95: estimate.elo_ci95 })
     }
 
-    fn verdict(&self) -> &str {
-        self.summary["verdict"].as_str().unwrap_or(number::NONE)
+    /// Of a test, which has none if it is invalid.
+    fn verdict(&self) -> Option<Option<Verdict>> {
+        Some(self.games.as_ref()?.test.as_ref()?.verdict)
     }
 }
 
-impl Summary {
-    fn last(&self, matches: impl Fn(&Stage) -> bool) -> Option<&Stage> {
+struct Stages<'a> {
+    stages: Vec<Stage<'a>>,
+    kept: &'a [Kept],
+    share: Option<&'a Share>,
+}
+
+impl Stages<'_> {
+    fn last(&self, matches: impl Fn(&Stage) -> bool) -> Option<&Stage<'_>> {
         self.stages.iter().rev().find(|stage| matches(stage))
     }
 
-    fn runs(&self, command: &str) -> bool {
-        self.stages.iter().any(|stage| stage.command == command)
+    fn runs(&self, kind: Kind) -> bool {
+        self.stages.iter().any(|stage| stage.kind == Some(kind))
     }
 
     /// The tests of all generations, if there are generations.
-    fn generations(&self) -> Vec<&Stage> {
-        self.stages.iter().filter(|stage| stage.decides && stage.generation.is_some()).collect()
+    fn generations(&self) -> Vec<&Stage<'_>> {
+        self.stages
+            .iter()
+            .filter(|stage| stage.of.decides && stage.of.generation.is_some())
+            .collect()
     }
 }
 
@@ -90,12 +84,14 @@ struct Answer {
 }
 
 pub(super) fn page(folder: &Folder) -> Result<Page> {
-    let summary: Summary = folder.summary()?;
+    let stored: plylab_formats::pipeline::Summary = folder.summary()?;
+    let stages = stored.stages.iter().map(Stage::new).collect();
+    let summary = Stages { stages, kept: &stored.kept, share: stored.share.as_ref() };
     let (mut sections, mut warned) = (Vec::new(), Vec::new());
     let mut last_answer = Html::default();
     let shown = shown_generation(&summary);
     for stage in summary.stages.iter().filter(|stage| stage.is_in(shown)) {
-        let run = Folder::open(&folder.path(&stage.folder))?;
+        let run = Folder::open(&folder.path(&stage.of.folder))?;
         let mut page = super::page(&run)?;
         last_answer = page.answer.clone();
         page.title = stage.heading();
@@ -114,7 +110,7 @@ pub(super) fn page(folder: &Folder) -> Result<Page> {
     }
     answer.add_share(&summary);
 
-    let mut page = Page::new(&summary.title, answer.sentence().unwrap_or(last_answer));
+    let mut page = Page::new(&stored.title, answer.sentence().unwrap_or(last_answer));
     page.figures = answer.figures;
     page.sections.extend(answer.overview.into_iter().chain(sections));
     let pointer = format!("There are warnings under {}.", warned.join(" and "));
@@ -122,9 +118,9 @@ pub(super) fn page(folder: &Folder) -> Result<Page> {
 }
 
 /// Of many generations the page holds one in full: the last that was kept, or else the last.
-fn shown_generation(summary: &Summary) -> Option<u32> {
+fn shown_generation(summary: &Stages) -> Option<u32> {
     let kept = summary.kept.iter().filter_map(|kept| kept.generation).max();
-    kept.or_else(|| summary.stages.iter().filter_map(|stage| stage.generation).max())
+    kept.or_else(|| summary.stages.iter().filter_map(|stage| stage.of.generation).max())
 }
 
 fn elo_text(gain: &Estimate) -> Html {
@@ -136,7 +132,7 @@ fn elo_figure(label: &str, gain: &Estimate) -> Figure {
     Figure::new(label, number::signed(gain.value, 0) + " Elo").note(number::interval(gain.ci95, 0))
 }
 
-fn gains_chart<'a>(stages: impl IntoIterator<Item = (String, &'a Stage)>) -> Intervals {
+fn gains_chart<'a>(stages: impl IntoIterator<Item = (String, &'a Stage<'a>)>) -> Intervals {
     let mut chart = Intervals::new("Gain in Elo, with 95% intervals");
     chart.baseline(0.0);
     for (label, stage) in stages {
@@ -158,14 +154,12 @@ impl Answer {
         (!clauses.is_empty()).then(|| Html::trusted(capitalised(&clauses.join("; ")) + "."))
     }
 
-    fn add_piece_values(&mut self, summary: &Summary, shown: Option<u32>) -> Option<()> {
-        let fit = summary.last(|stage| stage.command == "tune" && stage.is_in(shown))?;
-        let values: HashMap<String, Estimate> = fit.field("piece_values")?;
-        let pieces = ["knight", "bishop", "rook", "queen"];
-        let found: Option<Vec<_>> = pieces.iter().map(|piece| values.get(*piece)).collect();
-        let found = found?;
+    fn add_piece_values(&mut self, summary: &Stages, shown: Option<u32>) -> Option<()> {
+        let fit = summary.last(|stage| stage.kind == Some(Kind::Tune) && stage.is_in(shown))?;
+        let values = tune::Summary::deserialize(&fit.of.summary).ok()?.piece_values?.named();
+        let found = &values[1..];
         let worth =
-            |index: usize| html!("<strong>{}</strong>", number::fixed(found[index].value, 2));
+            |index: usize| html!("<strong>{}</strong>", number::fixed(found[index].1.value, 2));
         self.clauses.push(html!(
             "a knight is worth {} pawns, a bishop {}, a rook {} and a queen {}",
             worth(0),
@@ -173,65 +167,67 @@ impl Answer {
             worth(2),
             worth(3)
         ));
-        self.figures.extend(pieces.iter().zip(found).map(|(piece, worth)| {
+        self.figures.extend(found.iter().map(|(piece, worth)| {
             Figure::new(capitalised(piece), number::fixed(worth.value, 2))
                 .note(number::interval(worth.ci95, 2))
         }));
         Some(())
     }
 
-    fn add_verdict(&mut self, summary: &Summary) -> Option<()> {
+    fn add_verdict(&mut self, summary: &Stages) -> Option<()> {
         let whole = summary.share.as_ref().map(|share| &share.of);
-        let is_test = |stage: &Stage| stage.command == "sprt";
-        let named = summary.last(|stage| is_test(stage) && Some(&stage.name) == whole);
+        let is_test = |stage: &Stage| stage.kind == Some(Kind::Sprt);
+        let named = summary.last(|stage| is_test(stage) && Some(&stage.of.name) == whole);
         let test = named.or_else(|| summary.last(is_test))?;
         let gain = test.gain()?;
-        let subject = match (summary.runs("train"), summary.runs("tune")) {
+        let subject = match (summary.runs(Kind::Train), summary.runs(Kind::Tune)) {
             (true, false) => "the network",
             (false, true) => "the tuned weights",
             _ => "the new player",
         };
-        let (clause, tone) = match test.verdict() {
-            "passed" => {
+        let (clause, tone) = match test.verdict()? {
+            Some(Verdict::Passed) => {
                 (html!("{} <strong class=good>passed</strong> the SPRT at", subject), Tone::Good)
             }
-            "failed" => {
+            Some(Verdict::Failed) => {
                 (html!("{} <strong class=bad>failed</strong> the SPRT at", subject), Tone::Bad)
             }
-            "undecided" => {
+            Some(Verdict::Undecided) => {
                 (html!("the SPRT of {} is <strong>undecided</strong> at", subject), Tone::Neutral)
             }
-            _ => {
+            None => {
                 self.clauses
                     .push(html!("the SPRT of {} is <strong class=bad>invalid</strong>", subject));
                 return None;
             }
         };
         self.clauses.push(html!("{} {}", clause, elo_text(&gain)));
-        let games = number::counted(test.field("games")?, "game");
-        self.figures.push(Figure::new("SPRT", test.verdict()).note(games).tone(tone));
+        let games = number::counted(test.games.as_ref()?.games, "game");
+        self.figures
+            .push(Figure::new("SPRT", verdict_word(test.verdict()?)).note(games).tone(tone));
         self.figures.push(elo_figure("Gain", &gain));
         Some(())
     }
 
-    fn add_generations(&mut self, summary: &Summary) {
+    fn add_generations(&mut self, summary: &Stages) {
         let tests = summary.generations();
-        let passed = tests.iter().filter(|test| test.verdict() == "passed").count();
+        let passed =
+            tests.iter().filter(|test| test.verdict() == Some(Some(Verdict::Passed))).count();
         let outcome = match summary.kept.last() {
-            Some(Kept { file, generation }) => {
+            Some(Kept { file, generation, .. }) => {
                 html!("<code>{}</code> is from generation {}", file, generation)
             }
             None => html!("nothing was kept"),
         };
         self.clauses.push(html!(
             "{} passed the SPRT in <strong>{} of {}</strong>, and {}",
-            if summary.runs("train") { "a new network" } else { "new weights" },
+            if summary.runs(Kind::Train) { "a new network" } else { "new weights" },
             passed,
             number::counted(tests.len() as u64, "generation"),
             outcome
         ));
         // A test after the generations measures what they came to together.
-        let is_total = |stage: &&Stage| stage.generation.is_none() && stage.gain().is_some();
+        let is_total = |stage: &&Stage| stage.of.generation.is_none() && stage.gain().is_some();
         if let Some(total) = summary.stages.last().filter(is_total) {
             self.figures.extend(total.gain().map(|gain| elo_figure(&total.heading(), &gain)));
         }
@@ -240,9 +236,9 @@ impl Answer {
         for test in &tests {
             let gain = test.gain();
             table.row([
-                html!("<a href=\"{}/report.html\">{}</a>", test.folder, test.generation),
-                test.verdict().render(),
-                test.field("games").map(number::count).render(),
+                html!("<a href=\"{}/report.html\">{}</a>", test.of.folder, test.of.generation),
+                test.verdict().map_or(number::NONE.into(), verdict_word).render(),
+                test.games.as_ref().map(|it| number::count(it.games)).render(),
                 gain.map(|gain| number::signed(gain.value, 1)).render(),
                 gain.map(|gain| number::interval(gain.ci95, 1)).render(),
             ]);
@@ -255,14 +251,15 @@ impl Answer {
         self.overview = Some(section);
     }
 
-    fn add_share(&mut self, summary: &Summary) -> Option<()> {
-        let Share { stage, of, what } = summary.share.as_ref()?;
-        let (part, whole) = (summary.last(|s| s.name == *stage)?, summary.last(|s| s.name == *of)?);
+    fn add_share(&mut self, summary: &Stages) -> Option<()> {
+        let Share { stage, of, what, .. } = summary.share?;
+        let (part, whole) =
+            (summary.last(|s| s.of.name == *stage)?, summary.last(|s| s.of.name == *of)?);
         let (part_gain, whole_gain) = (part.gain()?, whole.gain()?);
         let mut clause = html!("the gain from {} is {}", what, elo_text(&part_gain));
         let mut figure = elo_figure(&capitalised(what), &part_gain);
         if let Some(share) =
-            part_gain.share_of(&whole_gain).filter(|_| whole.verdict() != "invalid")
+            part_gain.share_of(&whole_gain).filter(|_| whole.verdict() != Some(None))
         {
             let [low, high] = share.ci95.map(|end| number::percent(end, 0));
             let (value, ends) = (number::percent(share.value, 0), format!("{low} to {high}"));

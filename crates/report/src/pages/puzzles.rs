@@ -1,42 +1,16 @@
 //! The page of a puzzle run: how many are sound, their themes, and how good the ratings are.
 
-use std::collections::BTreeMap;
-
+use plylab_formats::puzzles::{Agreement, Checked, Summary};
 use plylab_stats::Estimate;
-use serde::Deserialize;
 
 use crate::Result;
 use crate::kit::{Folder, Page, Section, Table, html, number};
 
-#[derive(Deserialize)]
-struct Summary {
-    games: u64,
-    mined: u64,
-    checked: Option<Checked>,
-    searched: Option<Checked>,
-    kept: u64,
-    themes: BTreeMap<String, u64>,
-    under_1000: u64,
-    reference: Option<Agreement>,
-    reference_under_1000: Option<Agreement>,
-}
-
-#[derive(Deserialize)]
-struct Checked {
-    puzzles: u64,
-    share: Estimate,
-}
-
-#[derive(Deserialize)]
-struct Agreement {
-    puzzles: u64,
-    correlation: Estimate,
-}
-
 pub(super) fn page(folder: &Folder) -> Result<Page> {
     let summary: Summary = folder.summary()?;
     let [games, mined, kept, easy] =
-        [summary.games, summary.mined, summary.kept, summary.under_1000].map(number::count);
+        [summary.games, summary.mined, summary.kept, summary.under_1000]
+            .map(|count| number::count(count as u64));
     let fate = if summary.checked.is_some() { "passed the judge" } else { "are kept unchecked" };
     let answer = html!(
         "Of {} puzzles mined from {} games, <strong>{}</strong> {}, and {} of those are rated under 1000.",
@@ -47,8 +21,8 @@ pub(super) fn page(folder: &Folder) -> Result<Page> {
         easy
     );
     let mut themes = Table::new(["Theme", "Puzzles"]);
-    for (theme, &count) in &summary.themes {
-        themes.row([theme.clone(), number::count(count)]);
+    for (&theme, &count) in &summary.themes {
+        themes.row([theme, &number::count(count as u64)]);
     }
     let mut page = Page::new("Puzzles", answer)
         .section(Section::new("Themes").with(themes).note("A puzzle can have several."));
@@ -57,7 +31,7 @@ pub(super) fn page(folder: &Folder) -> Result<Page> {
         let Estimate { value, ci95 } = checked.share;
         (checked.puzzles, Estimate { value: 100.0 * value, ci95: ci95.map(|end| 100.0 * end) })
     };
-    let agreement = |agreement: Agreement| (agreement.puzzles, agreement.correlation);
+    let agreement = |agreement: Agreement| (agreement.puzzles as u64, agreement.correlation);
     let measures = [
         ("One clearly best line, %", summary.checked.map(clear), 1),
         ("The same, without the mates in one", summary.searched.map(clear), 1),

@@ -1,45 +1,13 @@
 //! A trained network's page: its loss curves, what it makes of the pieces, and its worst misses.
 
 use plylab_diagram::Board;
+use plylab_formats::train::{Miss, PieceValues, Summary};
 use plylab_rules::Position;
-use plylab_stats::Estimate;
 use serde::Deserialize;
 
 use super::tune::PIECES;
 use crate::Result;
 use crate::kit::{Figure, Folder, Html, Intervals, Lines, Page, Section, Table, html, number};
-
-#[derive(Deserialize)]
-struct Summary {
-    architecture: String,
-    positions: u64,
-    validation_positions: u64,
-    epochs: u64,
-    steps: u64,
-    train_loss: f64,
-    validation_loss: Option<f64>,
-    validation_loss_ci95: Option<[f64; 2]>,
-    piece_values: Option<PieceValues>,
-    worst: Vec<Miss>,
-    warnings: Vec<String>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-struct PieceValues {
-    pawn_centipawns: Estimate,
-    knight: Estimate,
-    bishop: Estimate,
-    rook: Estimate,
-    queen: Estimate,
-}
-
-#[derive(Deserialize)]
-struct Miss {
-    fen: String,
-    network: f64,
-    search: f64,
-    result: f64,
-}
 
 #[derive(Deserialize)]
 struct Point {
@@ -89,7 +57,7 @@ fn curves(folder: &Folder, summary: &Summary) -> Result<Section> {
          falls means too little data for the network. A lower loss is not Elo: only a match shows that.",
         summary.architecture,
         number::counted(summary.steps, "step"),
-        number::counted(summary.epochs, "epoch"),
+        number::counted(summary.epochs.into(), "epoch"),
         number::counted(summary.validation_positions, "position")
     )))
 }
@@ -126,28 +94,26 @@ fn misses(worst: &[Miss]) -> Option<Section> {
              from each game. Scores are White’s, in pawns. A search may see a tactic that no evaluation could. \
              bulletformat keeps no colours, so its positions all have White to move.",
         )
-        .grid(worst.iter().filter_map(Miss::card));
+        .grid(worst.iter().filter_map(card));
     (!worst.is_empty()).then_some(section)
 }
 
-impl Miss {
-    fn card(&self) -> Option<Html> {
-        let position: Position = self.fen.parse().ok()?;
-        let ending = match self.result {
-            1.0 => "White won",
-            0.0 => "Black won",
-            _ => "The game was drawn",
-        };
-        Some(html!(
-            "{}<p>Network <strong class=bad>{}</strong>, search <strong>{}</strong>. {} to move. {}.</p>\
+fn card(miss: &Miss) -> Option<Html> {
+    let position: Position = miss.fen.parse().ok()?;
+    let ending = match miss.result {
+        1.0 => "White won",
+        0.0 => "Black won",
+        _ => "The game was drawn",
+    };
+    Some(html!(
+        "{}<p>Network <strong class=bad>{}</strong>, search <strong>{}</strong>. {} to move. {}.</p>\
              <p class=note><code>{}</code></p>",
-            // The diagram holds nothing but shapes and the FEN of a parsed position.
-            Html::trusted(Board::new(&position).to_string()),
-            number::signed(self.network / 100.0, 2),
-            number::signed(self.search / 100.0, 2),
-            position.turn().to_string(),
-            ending,
-            self.fen
-        ))
-    }
+        // The diagram holds nothing but shapes and the FEN of a parsed position.
+        Html::trusted(Board::new(&position).to_string()),
+        number::signed(f64::from(miss.network) / 100.0, 2),
+        number::signed(f64::from(miss.search) / 100.0, 2),
+        position.turn().to_string(),
+        ending,
+        miss.fen
+    ))
 }

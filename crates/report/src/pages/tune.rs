@@ -4,8 +4,8 @@ mod data;
 mod pieces;
 mod weights;
 
+use plylab_formats::tune::{Band, Pieces, Summary, Trade};
 use plylab_stats::Estimate;
-use serde::Deserialize;
 
 use crate::{
     Result,
@@ -16,62 +16,9 @@ use crate::{
 pub(super) const PIECES: [(&str, f64); 4] =
     [("Knight", 3.0), ("Bishop", 3.0), ("Rook", 5.0), ("Queen", 9.0)];
 
-#[derive(Deserialize)]
-struct Summary {
-    positions: u64,
-    train_loss: f64,
-    validation_loss: Option<f64>,
-    start_train_loss: f64,
-    start_validation_loss: Option<f64>,
-    validation_positions: u64,
-    piece_values: Option<Pieces>,
-    middlegame_values: Option<Pieces>,
-    endgame_values: Option<Pieces>,
-    trades: Vec<Trade>,
-    pawn_elo: Option<Estimate>,
-    rating_lead: Option<Estimate>,
-    mean_phase: f64,
-    clusters: u64,
-    weights_fitted: u64,
-    prior: f64,
-    steps: u64,
-    input: data::Input,
-    bands: Vec<Band>,
-    warnings: Vec<String>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-struct Pieces {
-    pawn: Estimate,
-    knight: Estimate,
-    bishop: Estimate,
-    rook: Estimate,
-    queen: Estimate,
-}
-
-impl Pieces {
-    /// In the order of [`PIECES`].
-    fn measured(&self) -> [Estimate; 4] {
-        [self.knight, self.bishop, self.rook, self.queen]
-    }
-}
-
-#[derive(Deserialize)]
-struct Trade {
-    give: String,
-    get: String,
-    gain: Estimate,
-    beginner_gain: f64,
-}
-
-#[derive(Deserialize)]
-struct Band {
-    pool: String,
-    ratings: [u16; 2],
-    games: u64,
-    pawn_elo: Option<Estimate>,
-    piece_values: Option<Pieces>,
-    trades: Vec<Trade>,
+/// In the order of [`PIECES`].
+fn measured(pieces: &Pieces) -> [Estimate; 4] {
+    [pieces.knight, pieces.bishop, pieces.rook, pieces.queen]
 }
 
 pub(super) fn page(folder: &Folder) -> Result<Page> {
@@ -80,9 +27,7 @@ pub(super) fn page(folder: &Folder) -> Result<Page> {
     let title =
         if summary.piece_values.is_some() { "What the pieces are worth" } else { "Fitted weights" };
     let mut page = Page::new(title, answer(&summary)).warnings(&summary.warnings);
-    for ((name, _), worth) in
-        PIECES.iter().zip(summary.piece_values.iter().flat_map(Pieces::measured))
-    {
+    for ((name, _), worth) in PIECES.iter().zip(summary.piece_values.iter().flat_map(measured)) {
         page = page.figure(
             Figure::new(*name, number::fixed(worth.value, 2)).note(number::interval(worth.ci95, 2)),
         );
@@ -104,7 +49,7 @@ fn answer(summary: &Summary) -> Html {
     };
     if let Some(pieces) = summary.piece_values {
         let [knight, bishop, rook, queen] =
-            pieces.measured().map(|worth| number::fixed(worth.value, 2));
+            measured(&pieces).map(|worth| number::fixed(worth.value, 2));
         return html!(
             "In {}, a knight is worth <strong>{}</strong> pawns, a bishop <strong>{}</strong>, a rook \
              <strong>{}</strong> and a queen <strong>{}</strong>.",

@@ -4,6 +4,14 @@ use super::zobrist;
 use crate::{Bitboard, Color, Fen, Piece, Position, Role, Square, Variant};
 
 /// Why a well-formed FEN cannot be played from.
+///
+/// ```
+/// use plylab_rules::{Fen, PositionError, Square, Variant};
+///
+/// let fen: Fen = "P3k3/8/8/8/8/8/8/4K3 w - -".parse()?;
+/// assert_eq!(fen.to_position(Variant::Standard), Err(PositionError::PawnOnBackRank(Square::A8)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum PositionError {

@@ -3,6 +3,14 @@ use std::{fmt, ops};
 use crate::{Color, Square};
 
 /// A set of squares, one bit each. A `for` loop visits them from a1 to h8.
+///
+/// ```
+/// use plylab_rules::{Bitboard, Square};
+///
+/// let dark = Bitboard::rank(0) & Bitboard::DARK;
+/// assert_eq!(Vec::from_iter(dark), [Square::A1, Square::C1, Square::E1, Square::G1]);
+/// assert!(dark.east().contains(Square::H1));
+/// ```
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Bitboard(pub u64);
 

@@ -16,6 +16,15 @@ pub enum MoveKind {
 }
 
 /// A move in 16 bits, as is `Option<Move>`. It has meaning only in the position that gave it.
+///
+/// ```
+/// use plylab_rules::{MoveKind, Position, San, Square, Variant};
+///
+/// let mv = "Nf3".parse::<San>()?.to_move(&Position::default())?;
+/// assert_eq!((mv.from(), mv.to(), mv.kind()), (Square::G1, Square::F3, MoveKind::Normal));
+/// assert_eq!(mv.to_uci(Variant::Standard).to_string(), "g1f3");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Move(NonZeroU16);
 

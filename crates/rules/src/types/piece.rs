@@ -1,6 +1,13 @@
 use std::{fmt, ops::Not};
 
 /// White or Black.
+///
+/// ```
+/// use plylab_rules::Color;
+///
+/// assert_eq!(!Color::White, Color::Black);
+/// assert_eq!(Color::Black.pick("1-0", "0-1"), "0-1");
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum Color {
@@ -44,6 +51,12 @@ impl fmt::Display for Color {
 }
 
 /// A kind of piece, of either colour.
+///
+/// ```
+/// use plylab_rules::Role;
+///
+/// assert_eq!(Role::PROMOTIONS.map(Role::name), ["queen", "rook", "bishop", "knight"]);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum Role {
@@ -100,6 +113,13 @@ impl fmt::Display for Role {
 }
 
 /// A role with a colour.
+///
+/// ```
+/// use plylab_rules::{Color, Piece, Role};
+///
+/// assert_eq!(Piece::from_letter('n'), Some(Role::Knight.of(Color::Black)));
+/// assert_eq!(Role::Queen.of(Color::White).letter(), 'Q');
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Piece {
     /// Whose it is.

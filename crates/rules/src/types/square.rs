@@ -3,6 +3,14 @@ use std::fmt;
 use crate::{Bitboard, Color};
 
 /// One of the 64 squares, numbered from a1 along each rank to h8.
+///
+/// ```
+/// use plylab_rules::{Color, Square};
+///
+/// assert_eq!(Square::from_name("e4"), Some(Square::new(4, 3)));
+/// assert_eq!(Square::E4.relative(Color::Black), Square::E5);
+/// assert_eq!(Square::A1.distance(Square::H3), 7);
+/// ```
 #[rustfmt::skip]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(u8)]

@@ -19,6 +19,15 @@ const USUAL_GAME_VARIANCE: f64 = 0.125;
 const USUAL_VARIANCE_GAMES: f64 = 10.0;
 
 /// What to expect of a test, for a player of known strength.
+///
+/// ```
+/// use plylab_stats::{Model, Sprt};
+///
+/// // A player who is exactly at the upper bound passes with the chance 1 − β.
+/// let forecast = Sprt::new(Model::Logistic, 0.0, 5.0, 0.05, 0.05)?.forecast(5.0, 0.6);
+/// assert_eq!(format!("{:.2}", forecast.pass_chance), "0.95");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Forecast {

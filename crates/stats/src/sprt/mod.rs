@@ -61,6 +61,15 @@ pub enum SprtError {
 }
 
 /// A valid pair of hypotheses, with the error rates allowed.
+///
+/// ```
+/// use plylab_stats::{Model, Sprt, Verdict};
+///
+/// let sprt = Sprt::new(Model::Normalized, 0.0, 5.0, 0.05, 0.05)?;
+/// assert_eq!(format!("({:.2}, {:.2})", sprt.lower(), sprt.upper()), "(-2.94, 2.94)");
+/// assert_eq!([-3.0, 1.0].map(|llr| sprt.verdict(llr)), [Verdict::Failed, Verdict::Undecided]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Unchecked")]
 pub struct Sprt {

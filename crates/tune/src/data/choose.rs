@@ -1,46 +1,14 @@
 //! Which positions the fit gets.
 
+use plylab_formats::tune::Removed;
 use plylab_rules::{Color, Move, Position};
 use plylab_samples::Sample;
 use plylab_samples::labelled::{self, Label, LineError};
 use plylab_stats::Rng;
-use serde::Serialize;
 
 use super::games::{Identity, MAX_SCORE, Record, stored_score};
 use super::quiet;
 use crate::{Keep, Settings};
-
-/// How many positions each rule removed. One that breaks several counts under the first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Removed {
-    /// From a game with no result.
-    pub unfinished: u64,
-    /// From a game lost on time, by a crash or by leaving.
-    pub forfeit: u64,
-    /// In the opening book.
-    pub book: u64,
-    /// With the side to move in check.
-    pub check: u64,
-    /// Where a capture or promotion was played, or wins material.
-    pub capture: u64,
-    /// Whose captures end in mate, or do not end.
-    pub unresolved: u64,
-    /// Past the cap for one game.
-    pub cap: u64,
-}
-
-impl std::ops::AddAssign for Removed {
-    fn add_assign(&mut self, other: Self) {
-        self.unfinished += other.unfinished;
-        self.forfeit += other.forfeit;
-        self.book += other.book;
-        self.check += other.check;
-        self.capture += other.capture;
-        self.unresolved += other.unresolved;
-        self.cap += other.cap;
-    }
-}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Chosen {

@@ -4,6 +4,7 @@ use std::io::{BufRead, Read, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+use plylab_formats::{Unit, Watch};
 use plylab_pgn::{Counts, Filter, Reader, Text};
 use plylab_rules::cpu;
 use plylab_samples::labelled::{LineError, holds_lines};
@@ -12,12 +13,13 @@ use plylab_store::AtomicFile;
 use rayon::prelude::*;
 
 use super::Dataset;
-use super::choose::{Choice, Origin, Removed};
+use super::choose::{Choice, Origin};
 use super::games::Record;
 use super::pack::{Packing, Usage};
+use crate::Removed;
 use crate::evaluation::{Evaluation, Layout};
 use crate::fit::{Block, Span};
-use crate::{Error, Event, Settings, Watch};
+use crate::{Error, Settings};
 
 /// Batches for each thread that are held before they are worked on.
 const BATCHES_PER_THREAD: usize = 4;
@@ -114,7 +116,7 @@ impl Loader<'_> {
         let (mut games, mut plies, mut failure) = (Vec::new(), 0, Ok(()));
         let reader = reader.filter(self.settings.filter.clone()).strict(self.settings.strict);
         let Counts { read, skipped, filtered, unknown_players, .. } =
-            reader.stop(self.watch.stop).read(
+            reader.stop(self.watch.flag()).read(
                 |game| Record::new(game, self.settings),
                 |record| {
                     plies += record.moves.len() + 1;
@@ -145,7 +147,7 @@ impl Loader<'_> {
     fn read_binary(&self, input: &Inputs, progress: &mut Progress) -> Result<(), Error> {
         let (mut games, mut samples, mut positions) = (Vec::new(), Vec::new(), 0);
         let mut has_lone_positions = false;
-        input.read(&plylab_samples::Watch::IDLE, |entry| {
+        input.read(&Watch::default(), |entry| {
             positions += entry.len();
             match entry {
                 Entry::Game(game) => {
@@ -221,9 +223,9 @@ impl Loader<'_> {
 
     fn work(&self, progress: &mut Progress) -> Result<(), Error> {
         let packed: Vec<_> = progress.waiting.par_drain(..).map(|batch| self.pack(batch)).collect();
-        self.watch.check()?;
+        Error::if_stopped(self.watch)?;
         packed.into_iter().try_for_each(|packed| self.join(packed?, progress))?;
-        (self.watch.tell)(Event::Read { positions: progress.data.input.positions });
+        self.watch.count(Unit::Positions, progress.data.input.positions, None);
         Ok(())
     }
 

@@ -8,85 +8,18 @@ mod quiet;
 
 use std::collections::{BTreeMap, HashMap};
 
+use plylab_formats::tune::Input;
 use plylab_stats::Rng;
 use rayon::prelude::*;
-use serde::Serialize;
 
 use crate::fit::{Block, Prediction, Sample, Span, Stretch, USUAL_SCALE, sigmoid};
 pub(crate) use choose::Chosen;
 use choose::Origin;
-pub use choose::Removed;
 use games::Identity;
 pub(crate) use games::Pool;
 pub(crate) use load::Loader;
 pub(crate) use pack::{GAP_UNIT, Usage};
 pub(crate) use plylab_samples::labelled::excerpt;
-
-/// What became of the input.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Input {
-    /// Games read from PGN or viriformat.
-    pub games_read: u64,
-    /// Games that could not be read.
-    pub games_unreadable: u64,
-    /// Games that a filter left out.
-    pub games_filtered: u64,
-    /// Games that gave a position, those named by labelled lines among them.
-    pub games_used: u64,
-    /// Used games that repeat the moves of another.
-    pub duplicate_games: u64,
-    /// Pairs of used games that share an opening, with colours reversed.
-    pub pairs: u64,
-    /// Labelled lines that name no game, and the positions of a binary file that has no games. Each is taken as independent of the others.
-    pub lines_without_game: u64,
-    /// Labelled lines that could not be read.
-    pub bad_lines: u64,
-    /// Positions that the rules removed.
-    pub removed: Removed,
-    /// Positions chosen.
-    pub positions: u64,
-    /// Those whose result was blended with a search score.
-    pub with_score: u64,
-    /// Those for which the players' rating gap was allowed for.
-    pub with_rating_gap: u64,
-}
-
-/// `2000 positions from 30 games; removed 240 book, 90 capture`.
-impl std::fmt::Display for Input {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let listed = |counts: &[(u64, &str)]| {
-            let counts = counts.iter().filter(|(count, _)| *count > 0);
-            counts.map(|(count, what)| format!("{count} {what}")).collect::<Vec<_>>().join(", ")
-        };
-        let Removed { unfinished, forfeit, book, check, capture, unresolved, cap } = self.removed;
-        let sources = [(self.games_used, "games"), (self.lines_without_game, "labelled lines")];
-        let removed = [
-            (unfinished, "unfinished"),
-            (forfeit, "forfeit"),
-            (book, "book"),
-            (check, "check"),
-            (capture, "capture"),
-            (unresolved, "unresolved"),
-            (cap, "over the cap"),
-        ];
-        let skipped = [
-            (self.games_filtered, "filtered games"),
-            (self.games_unreadable, "unreadable games"),
-            (self.bad_lines, "bad lines"),
-        ];
-        write!(f, "{} positions", self.positions)?;
-        let parts = [
-            (" from", listed(&sources)),
-            ("; removed", listed(&removed)),
-            ("; skipped", listed(&skipped)),
-        ];
-        parts
-            .iter()
-            .filter(|(_, list)| !list.is_empty())
-            .try_for_each(|(lead, list)| write!(f, "{lead} {list}"))
-    }
-}
 
 struct GameRun {
     identity: Identity,

@@ -25,7 +25,7 @@ impl Evaluation {
 
 fn describe(term: &eval::Term) -> Term {
     let piece = match (term.group, term.name) {
-        // The escort is the kings' doing, and its count is no sum over one side's pawns.
+        // The escort term depends on where the kings are, so it is no part of a pawn's value.
         (_, "passed_escort") => None,
         ("material" | "threats", _) => None,
         ("pawns", _) | (_, "shelter_near" | "shelter_far") => Some(Role::Pawn),

@@ -7,11 +7,12 @@ mod tracer;
 
 use std::ops::Range;
 
+use plylab_formats::Watch;
 use plylab_rules::Role;
 
 use crate::data::Chosen;
 use crate::fit::Prior;
-use crate::{Error, Settings, Watch};
+use crate::{Error, Settings};
 use tracer::Tracer;
 
 /// The pieces that have a value, in the order of the material weights.
@@ -22,7 +23,8 @@ pub(crate) const PIECES: [Role; 5] =
 pub(crate) const BEGINNER: [f64; 5] = [1.0, 3.0, 3.0, 5.0, 9.0];
 pub(crate) const CENTIPAWNS: f64 = 100.0;
 
-/// Positions in a batch. Our own fit the processor's cache, and a tracer's repay starting it.
+/// Positions in a batch. The built-in evaluation's fit in the processor's cache. A tracer's are
+/// larger, as each starts a process.
 const BUILTIN_BATCH: usize = 1 << 12;
 const TRACER_BATCH: usize = 1 << 15;
 

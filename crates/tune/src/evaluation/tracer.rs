@@ -10,8 +10,9 @@ use std::time::{Duration, Instant};
 
 use super::Sink;
 use super::protocol::{Header, is_declaration};
+use crate::Error;
 use crate::data::{Chosen, excerpt};
-use crate::{Error, Watch};
+use plylab_formats::Watch;
 
 /// A tracer that prints nothing for this long has hung.
 const MAX_SILENCE: Duration = Duration::from_secs(60);
@@ -113,7 +114,7 @@ impl Tracer {
             self.spawn(input).map_err(|cause| self.error(format_args!("cannot start: {cause}")))?;
         let (mut heard, mut idle_lines) = (Instant::now(), 0);
         loop {
-            watch.check()?;
+            Error::if_stopped(watch)?;
             if heard.elapsed() > MAX_SILENCE {
                 return Err(
                     self.error(format_args!("it neither printed nor ended for {MAX_SILENCE:?}"))
@@ -155,7 +156,7 @@ impl Tracer {
         let mut process = Running(command.spawn()?);
         let (mut stdin, stdout) =
             process.0.stdin.take().zip(process.0.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-        // A tracer that stops reading is found out by its missing answers.
+        // A failed write needs no error here: the missing answers are reported later.
         thread::Builder::new().spawn(move || stdin.write_all(input.as_bytes()))?;
         let (sender, receiver) = sync_channel(CHUNKS_AHEAD);
         thread::Builder::new().spawn(move || {

@@ -12,10 +12,11 @@ mod sample;
 mod tests;
 mod uncertainty;
 
+use plylab_formats::{Event, Watch};
 use plylab_stats::elo;
 use plylab_stats::optimise::{Minimiser, Objective};
 
-use crate::{Error, Event, Watch};
+use crate::Error;
 pub(crate) use curvature::{Core, MAX_EXACT};
 use curvature::{Factor, Gram};
 pub(crate) use loss::Stretch;
@@ -41,12 +42,12 @@ const CLEAR_LEAD: f64 = 0.25;
 /// The strength when there is nothing to validate on.
 const USUAL_STRENGTH: f64 = 1e3;
 
-/// What may be left to gain, in half the sum of squared errors. An error of one standard deviation
-/// in one weight costs about 0.05 with independent positions, and about 1 with whole games.
+/// Tolerances: the gain that may be left, in half the sum of squared errors. An error of one standard
+/// deviation in one weight costs about 0.05 with independent positions, and about 1 with whole games.
 const ROUGH: f64 = 0.2;
 const FINE: f64 = 0.002;
 
-/// Those shrink with the noise when the loss is lower than usual, as it is with search scores.
+/// The tolerances shrink in proportion when the loss is below this, as it is with search scores.
 const USUAL_LOSS: f64 = 0.08;
 const LEAST_NOISE: f64 = 1e-3;
 
@@ -62,8 +63,8 @@ const SCALE_SETTLED: f64 = 1e-4;
 const MAX_RESCALES: usize = 8;
 
 /// A model too large for its whole matrix takes many steps to settle the weights that trade off
-/// freely, and starts afresh after each change of scale. Its noise grows with its weights, and so may
-/// what it leaves undone: once over for each so many of them, up to a limit.
+/// freely, and starts afresh after each change of scale. Its noise grows with the number of weights, so
+/// its tolerance is multiplied by `weights / WEIGHTS_PER_SLACK`, up to `MAX_SLACK`.
 const WEIGHTS_PER_SLACK: f64 = 80.0;
 const MAX_SLACK: f64 = 50.0;
 
@@ -135,7 +136,7 @@ impl Problem<'_> {
         }
         drop(curvature);
 
-        (self.watch.tell)(Event::Intervals);
+        self.watch.tell(Event::Intervals);
         let minimum = Minimum {
             sample: self.training,
             model: search.model(),
@@ -144,7 +145,7 @@ impl Problem<'_> {
             watch: self.watch,
         };
         let uncertainty = minimum.uncertainty(self.seed);
-        self.watch.check()?;
+        Error::if_stopped(self.watch)?;
         let last = search.measure(strength);
         let Search { point, scale, curve, .. } = search;
         Ok(Fit { point, scale, curve, last, converged, uncertainty })
@@ -163,7 +164,7 @@ impl Problem<'_> {
         let problem = &Problem {
             training: &few,
             validation: &Sample::empty(),
-            watch: &self.watch.silent(),
+            watch: &self.watch.clone().with_listener(drop),
             ..*self
         };
         let mut rough = Search { problem, point: search.point.clone(), scale, curve: Vec::new() };
@@ -219,7 +220,7 @@ impl<'a> Search<'a> {
         let loss = Penalised { sample: training, scale: self.scale, prior, centre, factor };
         let mut minimiser = Minimiser::new(&loss, self.point.clone());
         for _ in 0..max_steps {
-            watch.check()?;
+            Error::if_stopped(watch)?;
             let noise = 2.0 * minimiser.value() / training.rows as f64 / USUAL_LOSS;
             if !minimiser.step(tolerance * noise.clamp(LEAST_NOISE, 1.0)) {
                 return Ok(true);
@@ -227,12 +228,14 @@ impl<'a> Search<'a> {
             self.point.copy_from_slice(minimiser.point());
             let squares = 2.0 * (minimiser.value() - loss.penalty(&self.point).0);
             let train_loss = squares / training.rows as f64;
-            (watch.tell)(Event::Step { number: self.curve.len(), loss: train_loss });
-            self.curve.push(Step {
-                strength,
+            let validation_loss = validation.loss(&self.model());
+            watch.tell(Event::Loss {
+                step: self.curve.len() as u64,
+                epoch: None,
                 train_loss,
-                validation_loss: validation.loss(&self.model()),
+                validation_loss,
             });
+            self.curve.push(Step { strength, train_loss, validation_loss });
         }
         Ok(false)
     }

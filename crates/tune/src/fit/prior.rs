@@ -16,7 +16,7 @@ const TO_MIRROR: f64 = 0.5;
 
 /// A penalty of `stiffness / 2` times the square of one weight's change, or of the gap between two.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Spring {
+pub(super) struct L2Penalty {
     pub(super) weight: usize,
     pub(super) other: Option<usize>,
     pub(super) stiffness: f64,
@@ -25,7 +25,7 @@ pub(super) struct Spring {
 /// A quadratic penalty on the change from the starting weights, in log-odds.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Prior {
-    pub(super) springs: Vec<Spring>,
+    pub(super) springs: Vec<L2Penalty>,
     /// For each weight, whether it has no prior.
     pub(super) free: Vec<bool>,
 }
@@ -43,7 +43,7 @@ impl Prior {
         self.free.extend(std::iter::repeat_n(false, 2 * slots));
         for entry in 0..slots {
             let weight = first + 2 * entry;
-            self.springs.push(Spring {
+            self.springs.push(L2Penalty {
                 weight,
                 other: Some(weight + 1),
                 stiffness: TO_OTHER_PHASE,
@@ -64,7 +64,7 @@ impl Prior {
                 (is_board && file < 3, Some(entry ^ 7), TO_MIRROR),
             ];
             for (_, other, stiffness) in ties.into_iter().filter(|tie| tie.0) {
-                self.springs.extend([0, 1].map(|phase| Spring {
+                self.springs.extend([0, 1].map(|phase| L2Penalty {
                     weight: weight + phase,
                     other: other.map(|other| first + 2 * other + phase),
                     stiffness,
@@ -79,12 +79,12 @@ impl Prior {
 
     /// This prior, made as firm as `strength` level positions.
     pub(super) fn at_strength(&self, strength: f64) -> Self {
-        let firm = |spring: &Spring| Spring {
+        let firm = |spring: &L2Penalty| L2Penalty {
             stiffness: spring.stiffness * strength * ONE_POSITION,
             ..*spring
         };
         let flat =
-            (0..self.free.len()).map(|weight| Spring { weight, other: None, stiffness: FLAT });
+            (0..self.free.len()).map(|weight| L2Penalty { weight, other: None, stiffness: FLAT });
         Self {
             springs: self.springs.iter().map(firm).chain(flat).collect(),
             free: self.free.clone(),
@@ -102,7 +102,7 @@ impl Prior {
     }
 }
 
-impl Spring {
+impl L2Penalty {
     /// Adds a force to one end, and takes it from the other.
     pub(super) fn push<const L: usize>(&self, force: [f64; L], sums: &mut [[f64; L]]) {
         super::add_to(&mut sums[self.weight], &force);

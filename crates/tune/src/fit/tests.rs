@@ -1,7 +1,5 @@
 //! Models too large for the exact curvature, on features that have nothing to do with chess.
 
-use std::sync::atomic::AtomicBool;
-
 use plylab_stats::Rng;
 
 use super::*;
@@ -57,7 +55,7 @@ impl Planted {
             strength: Some(10.0),
             core: &Core::new(&vec![1.0; slots], max_exact),
             seed: 1,
-            watch: &Watch { stop: &AtomicBool::new(false), tell: &|_| {} },
+            watch: &Watch::default(),
         };
         let Fit { point, uncertainty, converged, .. } = problem.solve(|_| None).unwrap();
         assert!(converged && uncertainty.settled);

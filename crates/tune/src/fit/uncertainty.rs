@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::curvature::{Core, Factor, Gram};
 use super::packed::{Row, SlotSet};
-use super::prior::{Prior, Spring};
+use super::prior::{L2Penalty, Prior};
 use super::sample::{Model, Prediction, Sample, Tally};
 use super::{Watch, add_to};
 
@@ -139,7 +139,7 @@ impl Minimum<'_> {
         }
     }
 
-    /// The prior's part of `M`. Its springs stand for imagined positions, which are as noisy as real ones.
+    /// The prior's part of `M`. Its penalties act as pseudo-observations, as noisy as real positions.
     fn doubt(&self, products: &Gram, curvature: &Gram) -> Prior {
         let weights = 0..self.prior.free.len();
         let counted = weights.clone().filter(|&weight| curvature.diagonal(weight) > 0.0);
@@ -149,12 +149,13 @@ impl Minimum<'_> {
         let noise = ratios.get(ratios.len() / 2).copied().unwrap_or(1.0);
         let springs = self.prior.springs.iter();
         let springs =
-            springs.map(|spring| Spring { stiffness: spring.stiffness * noise, ..*spring });
+            springs.map(|spring| L2Penalty { stiffness: spring.stiffness * noise, ..*spring });
         let is_flat = |weight: usize| {
             curvature.diagonal(weight) + curvature.diagonal(weight ^ 1) < NEXT_TO_NO_CURVATURE
         };
         let free = weights.filter(|&weight| self.prior.free[weight] && is_flat(weight));
-        let surprises = free.map(|weight| Spring { weight, other: None, stiffness: ONE_SURPRISE });
+        let surprises =
+            free.map(|weight| L2Penalty { weight, other: None, stiffness: ONE_SURPRISE });
         Prior { springs: springs.chain(surprises).collect(), free: Vec::new() }
     }
 

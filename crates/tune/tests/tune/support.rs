@@ -2,9 +2,10 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
+use plylab_formats::{Event, Watch};
 use plylab_rules::{Bitboard, Color, Position, Role, San, Square};
 use plylab_stats::Rng;
-use plylab_tune::{Error, Event, Settings, Summary, Watch};
+use plylab_tune::{Error, Settings, Summary};
 use tempfile::TempDir;
 
 /// In centipawns, and far from a beginner's values.
@@ -149,13 +150,14 @@ pub(crate) fn try_tune(input: &str, settings: &Settings, is_stopped: bool) -> Re
     let (folder, warnings) = (TempDir::new().unwrap(), Mutex::new(Vec::new()));
     let path = folder.path().join("input");
     std::fs::write(&path, input).unwrap();
-    let tell = |event: Event| {
-        if let Event::Warning(warning) = event {
-            warnings.lock().unwrap().push(warning.to_owned());
+    let watch = Watch::new(|event| {
+        if let Event::Warning { text } = event {
+            warnings.lock().unwrap().push(text);
         }
-    };
-    let watch = Watch { stop: &AtomicBool::new(is_stopped), tell: &tell };
-    let summary = plylab_tune::tune(&[path], settings, &folder.path().join("run"), &watch)?;
+    });
+    let watch = watch.with_flag(AtomicBool::new(is_stopped));
+    let summary = settings.run(&[path], &folder.path().join("run"), &watch)?;
+    drop(watch);
     Ok(Tuned { summary, warnings: warnings.into_inner().unwrap(), folder })
 }
 

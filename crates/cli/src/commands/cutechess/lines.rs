@@ -106,7 +106,7 @@ pub(super) fn ending(style: &Style, summary: &Summary) -> String {
             lines.push(score(names, &Trinomial::new([duel.losses, duel.draws, duel.wins])));
             lines.push(ratings(style, names, duel, test));
         }
-        (None, Some(list)) => lines.push(crate::rating_list::text(list)),
+        (None, Some(list)) => lines.push(plylab_jobs::rating_list(list)),
         _ => {}
     }
     if let (Some(_), Some(flaw)) = (&summary.test, &summary.flaw) {

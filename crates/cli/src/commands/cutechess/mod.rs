@@ -8,22 +8,18 @@ mod words;
 
 use std::{io, path::Path, time::SystemTime};
 
-use plylab_arena::{Event, Host};
-use plylab_players::Context;
+use plylab_arena::{Event, Host, Summary};
+use plylab_jobs::{Failure, Finished, Input, Job, Runner, Status, arena_failure, write_report};
 use plylab_stats::{Sprt, Trinomial, Verdict};
 use plylab_store::Manifest;
 
 use self::script::{Script, Style};
-use crate::{
-    console::Console,
-    finish::{Failure, Finished, Status},
-    games::Watch,
-};
+use crate::console;
 
 /// Play a match from a command line written for cutechess-cli or fastchess
 #[derive(clap::Args)]
 #[command(after_help = HELP)]
-pub(crate) struct Args {
+pub(crate) struct CutechessJob {
     /// Their flags
     #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
     args: Vec<String>,
@@ -44,42 +40,50 @@ Example:
   plylab cutechess -engine cmd=./new -engine cmd=./base -each tc=8+0.08 \\
     -rounds 5000 -games 2 -repeat -sprt elo0=0 elo1=5 alpha=0.05 beta=0.05";
 
-impl Args {
-    pub(crate) fn run(self, console: &Console) -> Result<Finished, Failure> {
+impl Job for CutechessJob {
+    const COMMAND: &str = "cutechess";
+    /// There is none of `-help` and `-version`.
+    type Summary = Option<Summary>;
+
+    fn reads(&self) -> Vec<Input<'_>> {
+        vec![Input::BuiltIn]
+    }
+
+    fn run(self, runner: &Runner) -> Result<Finished<Self::Summary>, Failure> {
         let flags = words::flags(&self.args).map_err(Failure::bad_input)?;
         for flag in &flags {
             match flag.name {
-                "help" => return Finished::new(HELP, &()),
+                "help" => return Ok(Finished::new(HELP, None)),
                 "version" => {
-                    return Finished::new(concat!("plylab ", env!("CARGO_PKG_VERSION")), &());
+                    return Ok(Finished::new(concat!("plylab ", env!("CARGO_PKG_VERSION")), None));
                 }
                 _ => {}
             }
         }
         let mut script = Script::read(&flags).map_err(Failure::bad_input)?;
         script.contest.conditions.seed = seed(&script);
-        let (host, kind) = (host(&script, console)?, script.contest.kind());
+        let (host, kind) = (host(&script, runner)?, script.contest.kind());
         let Script { dialect, contest, style, pgn_out, out, .. } = script;
 
-        let watch = Watch::new(console);
-        let mut printer = Printer::new(console, &style, contest.sprt, contest.players.len());
+        let watch = runner.watch();
+        let mut printer = Printer::new(&style, contest.sprt, contest.players.len());
         let preamble = lines::preamble(dialect, &contest);
         let prepared = contest.prepare(host, &mut |event| printer.show(event));
-        let prepared = prepared.map_err(|error| watch.failure(error))?;
+        let prepared = prepared.map_err(arena_failure(watch))?;
         let pgn_file = pgn_out.as_ref().map(|out| out.open().map_err(|e| named(&out.path, e)));
         let pgn_file = pgn_file.transpose().map_err(Failure::bad_input)?;
         let folder = out.map_or_else(|| plylab_store::fresh_folder(Path::new("runs"), kind), Ok)?;
 
         printer.print(preamble);
-        let summary = prepared.run(&folder, console.stop_flag(), &mut |event| printer.show(event));
-        let summary = summary.map_err(|error| watch.failure(error))?;
+        let summary = prepared.run(&folder, watch.flag(), &mut |event| printer.show(event));
+        let summary = summary.map_err(arena_failure(watch))?;
         if let Some((out, file)) = pgn_out.zip(pgn_file) {
             out.write(file, &folder).map_err(|cause| Failure::broken(named(&out.path, cause)))?;
         }
-        console.note(watch.finish(&folder, summary.interrupted)?);
+        console::note(write_report(&folder, summary.interrupted, watch)?);
         printer.failure.map_or(Ok(()), Err)?;
         let status = if summary.interrupted { Status::Interrupted } else { Status::Done };
-        Ok(Finished::new(lines::ending(&style, &summary), &summary)?.with_status(status))
+        Ok(Finished::new(lines::ending(&style, &summary), Some(summary)).with_status(status))
     }
 }
 
@@ -94,10 +98,8 @@ fn seed(script: &Script) -> u64 {
     script.seed.or_else(resumed).unwrap_or_else(fresh)
 }
 
-fn host(script: &Script, console: &Console) -> Result<Host, Failure> {
-    let notes = console.clone();
-    let mut context =
-        Context::default().with_stop(console.stop_flag()).with_notes(move |note| notes.note(note));
+fn host(script: &Script, runner: &Runner) -> Result<Host, Failure> {
+    let mut context = runner.context();
     if let Some(path) = &script.log {
         context = context.with_log(path).map_err(|cause| Failure::bad_input(named(path, cause)))?;
     }
@@ -116,7 +118,6 @@ fn host(script: &Script, console: &Console) -> Result<Host, Failure> {
 
 /// Prints each game and each interval's ratings as they are counted.
 struct Printer<'a> {
-    console: &'a Console,
     style: &'a Style,
     sprt: Option<Sprt>,
     is_duel: bool,
@@ -128,24 +129,15 @@ struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    fn new(console: &'a Console, style: &'a Style, sprt: Option<Sprt>, players: usize) -> Self {
+    fn new(style: &'a Style, sprt: Option<Sprt>, players: usize) -> Self {
         let (names, results) = Default::default();
-        Self {
-            console,
-            style,
-            sprt,
-            is_duel: players == 2,
-            names,
-            results,
-            rated_games: 0,
-            failure: None,
-        }
+        Self { style, sprt, is_duel: players == 2, names, results, rated_games: 0, failure: None }
     }
 
     /// A full disk behind stdout must not cost the games, so it is reported after them.
     fn print(&mut self, line: String) {
         if self.failure.is_none() {
-            self.failure = self.console.print(line).err();
+            self.failure = console::print(line).err();
         }
     }
 
@@ -155,7 +147,7 @@ impl<'a> Printer<'a> {
 
     fn show(&mut self, event: Event) {
         match event {
-            Event::Warning(warning) => self.console.warn(warning),
+            Event::Warning(warning) => console::warn(warning),
             Event::Game { record, names } => {
                 self.print(lines::finished_game(record, names));
                 if record.number == 1 {

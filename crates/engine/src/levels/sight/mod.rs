@@ -43,18 +43,18 @@ impl Sight {
         Self { moves, position_rows, move_rows, is_habit, moment }
     }
 
-    /// The legal moves, in the order of their likings.
+    /// The legal moves, in the order of their logits.
     pub fn moves(&self) -> &[Move] {
         &self.moves
     }
 
-    /// Draws the index of a move, each with a probability in proportion to `exp(liking)`.
+    /// Draws the index of a move, each with a probability in proportion to `exp(logit)`.
     ///
     /// Each move gets Gumbel noise of its own and the greatest sum wins. So under one seed, similar
-    /// likings mostly draw the same move, which makes comparisons between levels precise.
-    pub fn draw(&self, likings: &[f32], seed: u64) -> Option<usize> {
+    /// logits mostly draw the same move, which makes comparisons between levels precise.
+    pub fn draw(&self, logits: &[f32], seed: u64) -> Option<usize> {
         let mut rng = Rng::stream(seed, self.moment);
-        let noisy = likings.iter().map(|&it| f64::from(it) - libm::log(-libm::log(rng.unit())));
+        let noisy = logits.iter().map(|&it| f64::from(it) - libm::log(-libm::log(rng.unit())));
         noisy.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
     }
 }

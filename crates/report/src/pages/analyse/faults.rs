@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use plylab_formats::analyse::Reason;
 use polars::prelude::col;
 
 use super::seats::Seats;
@@ -9,7 +10,7 @@ use crate::Result;
 use crate::kit::{Bars, Html, html, number};
 
 struct Kind {
-    column: &'static str,
+    reason: Reason,
     label: &'static str,
     /// Completes "the first thing to work on is".
     lesson: &'static str,
@@ -18,55 +19,55 @@ struct Kind {
 
 const KINDS: [Kind; 9] = [
     Kind {
-        column: "hung_piece",
+        reason: Reason::HungPiece,
         label: "Hung piece",
         lesson: "leaving pieces to be taken",
         remedy: "Before you let go of a piece, look at every capture that your opponent will have.",
     },
     Kind {
-        column: "missed_capture",
+        reason: Reason::MissedCapture,
         label: "Missed capture",
         lesson: "taking the pieces that are offered",
         remedy: "After each of your opponent’s moves, ask what it left undefended.",
     },
     Kind {
-        column: "allowed_mate",
+        reason: Reason::AllowedMate,
         label: "Allowed mate",
         lesson: "keeping the king safe",
         remedy: "Look at every check that your opponent will have, and at where your king could go.",
     },
     Kind {
-        column: "missed_mate",
+        reason: Reason::MissedMate,
         label: "Missed mate",
         lesson: "finding the mate",
         remedy: "When the other king is short of squares, try every check before any other move.",
     },
     Kind {
-        column: "allowed_fork",
+        reason: Reason::AllowedFork,
         label: "Allowed fork",
         lesson: "seeing forks coming",
         remedy: "Keep your pieces defended, and see where a knight or the queen could hit two at once.",
     },
     Kind {
-        column: "missed_fork",
+        reason: Reason::MissedFork,
         label: "Missed fork",
         lesson: "finding forks",
         remedy: "When two enemy pieces are loose, or one and the king, look for a square that attacks both.",
     },
     Kind {
-        column: "stalemate",
+        reason: Reason::Stalemate,
         label: "Stalemate",
         lesson: "winning without stalemate",
         remedy: "When you are far ahead and do not give check, make sure that your opponent has a move.",
     },
     Kind {
-        column: "draw",
+        reason: Reason::Draw,
         label: "Needless draw",
         lesson: "not letting a better game be drawn",
         remedy: "When you stand better, do not repeat a position, and keep enough material to mate with.",
     },
     Kind {
-        column: "other",
+        reason: Reason::Other,
         label: "Deeper mistake",
         lesson: "looking further ahead",
         remedy: "These take more than one move to punish. Play through the better lines in games.pgn.",
@@ -74,8 +75,11 @@ const KINDS: [Kind; 9] = [
 ];
 
 /// The words for a value of the `reason` column.
-pub(super) fn label(reason: &str) -> Option<&'static str> {
-    KINDS.iter().find(|kind| kind.column == reason && reason != "other").map(|kind| kind.label)
+pub(super) fn label(reason: Reason) -> Option<&'static str> {
+    KINDS
+        .iter()
+        .find(|kind| kind.reason == reason && reason != Reason::Other)
+        .map(|kind| kind.label)
 }
 
 pub(super) struct Faults {
@@ -87,12 +91,13 @@ pub(super) struct Faults {
 impl Faults {
     pub(super) fn read(seats: &Seats) -> Result<Self> {
         let sums: HashMap<String, u64> =
-            seats.total(KINDS.each_ref().map(|kind| col(kind.column).sum()))?;
-        let counts = KINDS
-            .iter()
-            .filter_map(|kind| Some((kind, *sums.get(kind.column).filter(|&&count| count > 0)?)));
+            seats.total(KINDS.each_ref().map(|kind| col(kind.reason.as_str()).sum()))?;
+        let counts = KINDS.iter().filter_map(|kind| {
+            Some((kind, *sums.get(kind.reason.as_str()).filter(|&&count| count > 0)?))
+        });
         let mut counts: Vec<_> = counts.collect();
-        counts.sort_by_key(|&(kind, count)| (kind.column == "other", std::cmp::Reverse(count)));
+        counts
+            .sort_by_key(|&(kind, count)| (kind.reason == Reason::Other, std::cmp::Reverse(count)));
         Ok(Self { counts, seats: seats.mean("accuracy")?.count() })
     }
 

@@ -8,8 +8,8 @@ mod moments;
 mod seats;
 mod trend;
 
+use plylab_formats::analyse::{Evals, Summary};
 use plylab_stats::Mean;
-use serde::Deserialize;
 
 use crate::Result;
 use crate::kit::{Figure, Folder, Html, Page, Section, html, number};
@@ -18,18 +18,6 @@ use seats::Seats;
 
 /// With fewer games than this, the page opens with a warning.
 const ENOUGH_GAMES: u64 = 20;
-
-#[derive(Deserialize)]
-struct Summary {
-    games: u64,
-    games_without_evals: u64,
-    skipped: u64,
-    evals: String,
-    engine: String,
-    limit: String,
-    puzzles: u64,
-    players: Vec<String>,
-}
 
 pub(super) fn page(folder: &Folder) -> Result<Page> {
     let summary: Summary = folder.summary()?;
@@ -96,8 +84,11 @@ fn warnings(summary: &Summary) -> impl Iterator<Item = String> {
                 games(summary.games)
             )
         }),
-        (summary.skipped > 0).then(|| {
-            format!("{} could not be read; plylab pgn check says why.", games(summary.skipped))
+        (summary.counts.skipped > 0).then(|| {
+            format!(
+                "{} could not be read; plylab pgn check says why.",
+                games(summary.counts.skipped)
+            )
         }),
         (summary.games_without_evals > 0).then(|| {
             format!(
@@ -119,8 +110,8 @@ fn figure(label: &str, mean: &Mean, decimals: usize, most: f64) -> Figure {
 }
 
 fn method(summary: &Summary) -> Section {
-    let Summary { engine, limit, .. } = summary;
-    let source = if summary.evals == "embedded" {
+    let (engine, limit) = (&summary.engine, summary.limit.to_string());
+    let source = if summary.evals == Evals::Embedded {
         html!(
             "The evaluations are the games’ own; {} at {} found the better moves and the puzzles.",
             engine,

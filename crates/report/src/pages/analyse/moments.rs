@@ -1,6 +1,7 @@
 //! The worst moments, as diagrams with the better move and the reason.
 
 use plylab_diagram::{Arrow, Board};
+use plylab_formats::analyse::Reason;
 use plylab_rules::{Position, Square, UciMove};
 use serde::Deserialize;
 
@@ -22,7 +23,7 @@ struct Moment {
     win_percent_before: f64,
     win_percent_after: f64,
     judgment: String,
-    reason: String,
+    reason: Reason,
     why: String,
     squares: String,
 }
@@ -47,7 +48,7 @@ impl Moment {
         }
         let number = format!("{}{}", position.fullmove_number(), position.turn().pick(".", "…"));
         let glyph = if self.judgment == "blunder" { "??" } else { "?" };
-        let better = self.best_san.as_ref().filter(|best| !self.why.starts_with(*best));
+        let better = self.best_san.as_ref().filter(|_| !self.reason.names_better_move());
         let better = better.map(|best| html!(" Better was <strong class=good>{}</strong>.", best));
         Some(html!(
             "{}<p><strong class=bad>{}{}{}</strong> <strong>{}</strong><br>{}{}</p>\
@@ -57,7 +58,7 @@ impl Moment {
             number,
             self.san,
             glyph,
-            faults::label(&self.reason),
+            faults::label(self.reason),
             self.why,
             better,
             number::fixed(self.win_percent_before, 0),

@@ -1,6 +1,8 @@
 //! The charts and tables that several sections share.
 
-use super::summary::{Check, Implied, Style, Unit};
+use plylab_formats::calibrate::{Check, Implied, Style, Unit};
+
+use super::words::Writes;
 use crate::kit::{Colour, Intervals, Lines, Render, Table, html, number};
 
 /// The checks of one unit, each with its nearer bound.
@@ -74,16 +76,17 @@ pub(super) fn implied(players: &[Implied]) -> Table {
             it.name.render(),
             html!("{}{}", Unit::Elo.stacked(it.rating), beyond),
             Unit::WinPercent.stacked(it.slope),
-            number::count(it.moves).render(),
-            number::count(it.players).render(),
+            number::count(it.moves as u64).render(),
+            number::count(it.players as u64).render(),
         ]);
     }
     table
 }
 
 pub(super) fn lengths([people, level]: &[Style; 2], name: &str) -> Lines {
-    let percent =
-        |style: &Style| style.lengths.iter().map(|&(x, it)| (x, 100.0 * it)).collect::<Vec<_>>();
+    let percent = |style: &Style| {
+        style.lengths.iter().map(|&(x, it)| (x as f64, 100.0 * it)).collect::<Vec<_>>()
+    };
     Lines::new("Percent of games, by length", "Plies")
         .line("People", percent(people))
         .line(name, percent(level))

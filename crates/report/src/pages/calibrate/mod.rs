@@ -1,10 +1,12 @@
 //! A calibration's page: the verdict, each test with its chart, the data, and the limits.
 
 mod charts;
-mod summary;
 mod trials;
+mod words;
 
-use self::summary::{Check, Data, Implied, Performance, Status, Summary, Unit, reasons};
+use plylab_formats::calibrate::{Check, Data, Implied, Performance, Status, Summary, Unit};
+
+use self::words::{Writes, reasons};
 use crate::{
     Result,
     kit::{Figure, Folder, Html, Page, Render, Section, Table, Tone, html, number},
@@ -67,7 +69,7 @@ fn answer(summary: &Summary) -> Html {
         let statuses = [Status::Passed, Status::Failed, Status::Undecided, Status::NotMeasured];
         let counts = statuses.into_iter().filter_map(|status| {
             let count = summary.tests.iter().filter(|test| test.status == status).count();
-            (count > 0).then(|| format!("{count} {}", status.word()))
+            (count > 0).then(|| format!("{count} {status}"))
         });
         let counts = counts.collect::<Vec<_>>().join(", ");
         let lacking =
@@ -111,7 +113,7 @@ fn verdicts(summary: &Summary) -> Option<Section> {
         let open = test.checks.iter().filter(|check| check.status != Status::Passed);
         let name = |it: &Check| match it.status == test.status {
             true => it.name.clone(),
-            false => format!("{} ({})", it.name, it.status.word()),
+            false => format!("{} ({})", it.name, it.status),
         };
         let open: Vec<_> = open.map(name).collect();
         let remark =
@@ -179,7 +181,7 @@ fn performance(it: &Performance) -> Section {
             it.bot,
             number::percent(it.score, 1),
             number::counted(it.games, "game"),
-            number::counted(it.opponents, "opponent"),
+            number::counted(it.opponents as u64, "opponent"),
             Unit::Elo.text(it.mean_opponent),
             reasons(&it.left_out)
         ))
@@ -203,9 +205,9 @@ fn sources(data: &Data, pool: &str) -> Section {
              of the {} that were judged was met by a model that had never seen its player. One \
              statistic was tuned, the paired loss, on the other folds: it sets the sharpness, which \
              runs from {} at the lowest level to {} at the highest.</p>",
-            number::counted(data.shape_moves, "move"),
+            number::counted(data.shape_moves as u64, "move"),
             data.folds,
-            number::counted(data.judged_moves, "move"),
+            number::counted(data.judged_moves as u64, "move"),
             number::fixed(low, 2),
             number::fixed(high, 2)
         )
@@ -216,9 +218,9 @@ fn sources(data: &Data, pool: &str) -> Section {
             "The pool is {}: {} of {}, with at most {} of each. A game counts at the mean of its \
              two ratings. Judged by {}.",
             pool,
-            number::counted(data.moves, "move"),
-            number::counted(data.players, "player"),
-            number::counted(data.player_games, "game"),
+            number::counted(data.moves as u64, "move"),
+            number::counted(data.players as u64, "player"),
+            number::counted(data.player_games as u64, "game"),
             data.judges.join("; checked by ")
         ))
         .with(table)

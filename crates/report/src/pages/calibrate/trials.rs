@@ -1,16 +1,15 @@
 //! A section for each of the seven tests.
 
-use super::{
-    charts,
-    summary::{Control, Summary, Test, Unit},
-};
+use plylab_formats::calibrate::{Control, Summary, Test, Unit};
+
+use super::{charts, words::Writes};
 use crate::kit::{Intervals, Render, Section, Table, html, number};
 
 /// What a step of the ladder should be.
 const STEP: f64 = 200.0;
 
 pub(super) fn section(test: &Test, summary: &Summary) -> Option<Section> {
-    let section = Section::new(format!("{}. {}: {}", test.number, test.title, test.status.word()));
+    let section = Section::new(format!("{}. {}: {}", test.number, test.title, test.status));
     let level = format!("Level {}", summary.focus);
     let table = charts::table(&level, &test.checks);
     let chart = |caption, unit| charts::checks(caption, unit, &test.checks);
@@ -31,7 +30,7 @@ pub(super) fn section(test: &Test, summary: &Summary) -> Option<Section> {
         2 => section
             .text(html!(
                 "How often the move is the person's, over all {} at {}, openings and forced moves too.",
-                number::counted(summary.data.as_ref()?.focus_moves, "held-out move"),
+                number::counted(summary.data.as_ref()?.focus_moves as u64, "held-out move"),
                 band
             ))
             .with(chart("Percent of moves", Unit::Share))
@@ -52,8 +51,8 @@ pub(super) fn section(test: &Test, summary: &Summary) -> Option<Section> {
                     "{} played itself {} times, to the end. Of {} at {}, {} were resigned or \
                      agreed and {} ended on time or were left, so theirs are shorter and have fewer mates.",
                     level,
-                    number::count(own.games),
-                    number::counted(people.games, "human game"),
+                    number::count(own.games as u64),
+                    number::counted(people.games as u64, "human game"),
                     band,
                     Unit::Share.estimate(people.given_up),
                     Unit::Share.estimate(people.cut_short)
@@ -86,13 +85,13 @@ fn control(section: Section, control: &Control) -> Section {
          people's mean loss over {}. The tests have teeth only if it fails each of 2, 3 and 4.",
         control.depth,
         number::percent(control.random_share, 1),
-        number::counted(control.moves, "move")
+        number::counted(control.moves as u64, "move")
     ));
     let rates = control.tests.iter().find(|test| test.number == 3);
     let chart = rates
         .map(|it| charts::checks("The control's rate over the people's", Unit::Ratio, &it.checks));
     control.tests.iter().fold(section.with(chart), |section, test| {
-        let label = format!("{}. {}: the control {}", test.number, test.title, test.status.word());
+        let label = format!("{}. {}: the control {}", test.number, test.title, test.status);
         section.folded(&label, charts::table("Control", &test.checks))
     })
 }
@@ -110,7 +109,7 @@ fn ladder(section: Section, test: &Test, summary: &Summary) -> Section {
             Unit::Elo.stacked(Some(step.gap)),
             if is_bounded { Unit::Elo.range(check.bounds).render() } else { number::NONE.render() },
             number::count(step.games).render(),
-            html!("{} after {}", step.verdict, step.sprt_games),
+            html!("{} after {}", step.verdict.to_string(), step.sprt_games),
             if step.levels[1] <= summary.measured[1] { "measured" } else { "extrapolated" }
                 .render(),
         ]);

@@ -1,45 +1,40 @@
 //! The page of a match: self-play, two players, or a tournament.
 
+use plylab_formats::games::{Duel, Summary};
 use plylab_stats::ratings::RatingList;
 use polars::prelude::{col, lit};
 use serde::Deserialize;
 
-use super::{Duel, Played, likelihood, openings_section, ratings};
+use super::{
+    endings_section, figures, gain, game_count, is_few, likelihood, name, openings_section,
+    pairs_section, parts, players_section, ratings, warnings,
+};
 use crate::{
     Result,
-    kit::{Figure, Folder, Page, Section, html, number},
+    kit::{Figure, Folder, Page, html, number},
 };
 
-#[derive(Deserialize)]
-struct Summary {
-    #[serde(flatten)]
-    played: Played,
-    #[serde(flatten)]
-    duel: Option<Duel>,
-    ratings: Option<RatingList>,
-    distinct_games: u64,
-}
-
 pub(in crate::pages) fn page(folder: &Folder) -> Result<Page> {
-    let summary: Summary = folder.summary()?;
-    let played = &summary.played;
+    let summary: &Summary = &folder.summary()?;
     let (page, viewpoint) = match (&summary.duel, &summary.ratings) {
-        _ if played.games == 0 => (Page::new("Match", "No game has been played yet."), None),
-        _ if is_self_play(folder, played) => (self_play(folder, &summary)?, None),
-        (Some(duel), list) => (two_players(played, duel, list.as_ref()), Some(played.name(0))),
-        (None, Some(list)) => (tournament(played, list), None),
-        (None, None) => (Page::new("Tournament", played.game_count() + " were played."), None),
+        _ if summary.games == 0 => (Page::new("Match", "No game has been played yet."), None),
+        _ if is_self_play(folder, summary) => (self_play(folder, summary)?, None),
+        (Some(duel), list) => (two_players(summary, duel, list.as_ref()), Some(name(summary, 0))),
+        (None, Some(list)) => (tournament(summary, list), None),
+        (None, None) => {
+            (Page::new("Tournament", game_count(summary.games) + " were played."), None)
+        }
     };
     Ok(page
-        .warnings(played.warnings())
-        .section(played.endings_section())
+        .warnings(warnings(summary.interrupted, &summary.warnings))
+        .section(endings_section(&summary.endings, summary.games))
         .section(openings_section(folder, viewpoint)?)
-        .section(played.parts_section())
-        .section(Section::new("Players").with(played.players_table())))
+        .section(parts::section(&summary.parts, name(summary, 0)))
+        .section(players_section(&summary.players)))
 }
 
-fn is_self_play(folder: &Folder, played: &Played) -> bool {
-    match (&folder.manifest().engines[..], &played.players[..]) {
+fn is_self_play(folder: &Folder, summary: &Summary) -> bool {
+    match (&folder.manifest().engines[..], &summary.players[..]) {
         ([one, other], [first, second]) => one.hash == other.hash && first.limit == second.limit,
         _ => false,
     }
@@ -58,11 +53,11 @@ fn self_play(folder: &Folder, summary: &Summary) -> Result<Page> {
         col("plies").mean(),
     ]);
     let Totals { white, black, plies } = folder.rows(query)?.pop().unwrap_or_default();
-    let (played, games) = (&summary.played, summary.played.games);
+    let games = summary.games;
     let share = |count: u64| number::percent(count as f64 / games as f64, 0);
     let answer = html!(
         "The engine played <strong>{}</strong> against itself: White won {} of them, Black won {}, and {} were drawn.",
-        played.game_count(),
+        game_count(summary.games),
         share(white),
         share(black),
         share(games.saturating_sub(white + black))
@@ -75,10 +70,10 @@ fn self_play(folder: &Folder, summary: &Summary) -> Result<Page> {
         ))
 }
 
-fn two_players(played: &Played, duel: &Duel, list: Option<&RatingList>) -> Page {
-    let (first, second) = (played.name(0), played.name(1));
-    let finding = match duel.elo_ci95 {
-        _ if duel.is_few() => {
+fn two_players(summary: &Summary, duel: &Duel, list: Option<&RatingList>) -> Page {
+    let (first, second) = (name(summary, 0), name(summary, 1));
+    let finding = match duel.estimate.elo_ci95 {
+        _ if is_few(duel) => {
             html!("{} has met {} too few times to judge", first, second)
         }
         [low, _] if low > 0.0 => {
@@ -89,16 +84,16 @@ fn two_players(played: &Played, duel: &Duel, list: Option<&RatingList>) -> Page 
         }
         _ => html!("{} cannot yet be told apart from {}", first, second),
     };
-    let answer = html!("{}: {} over {}.", finding, duel.gain(), played.game_count());
+    let answer = html!("{}: {} over {}.", finding, gain(duel), game_count(summary.games));
     let mut page = Page::new(format!("{first} against {second}"), answer);
-    page.figures.extend(duel.figures());
+    page.figures.extend(figures(duel));
     page.section(list.filter(|list| list.anchor.is_some()).map(ratings::section))
-        .section(duel.pairs_section(first))
+        .section(pairs_section(duel, first))
 }
 
-fn tournament(played: &Played, list: &RatingList) -> Page {
+fn tournament(summary: &Summary, list: &RatingList) -> Page {
     let mut answer =
-        html!("After {} between {} players", played.game_count(), played.players.len());
+        html!("After {} between {} players", game_count(summary.games), summary.players.len());
     if let [leader, second, ..] = &list.players[..] {
         let rated = |player| {
             html!("{} Elo ({})", ratings::elo(list, player), ratings::interval(list, player))

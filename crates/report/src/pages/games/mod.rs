@@ -10,7 +10,7 @@ pub(super) mod spsa;
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use plylab_stats::Pentanomial;
+use plylab_formats::games::{Duel, End, Participant, Summary};
 use polars::prelude::{SortMultipleOptions, col, len, lit, when};
 use serde::Deserialize;
 
@@ -22,101 +22,66 @@ use crate::{
 /// The openings that are shown, of the most played.
 const SHOWN_OPENINGS: u32 = 12;
 
-const FORFEITS: [&str; 4] = ["time-forfeit", "no-answer", "crash", "illegal-move"];
-
-/// What the summary of every run of games has.
-#[derive(Deserialize)]
-struct Played {
-    players: Vec<Player>,
-    games: u64,
-    endings: BTreeMap<String, u64>,
-    interrupted: bool,
-    warnings: Vec<String>,
-    #[serde(default)]
-    parts: Vec<parts::Part>,
+fn name(summary: &Summary, place: usize) -> &str {
+    summary.players.get(place).map_or("?", |player| &player.name)
 }
 
-#[derive(Deserialize)]
-struct Player {
-    name: String,
-    spec: String,
-    limit: String,
+fn game_count(games: u64) -> String {
+    number::counted(games, "game")
 }
 
-/// The first player's results against the second.
-#[derive(Deserialize)]
-struct Duel {
-    wins: u64,
-    draws: u64,
-    losses: u64,
-    pentanomial: Pentanomial,
-    score: f64,
-    elo: f64,
-    elo_ci95: [f64; 2],
-    los: f64,
+fn warnings(is_interrupted: bool, warnings: &[String]) -> Vec<&str> {
+    let stopped = "The run was interrupted. Repeat its command, with the same --out, to resume it.";
+    is_interrupted
+        .then_some(stopped)
+        .into_iter()
+        .chain(warnings.iter().map(String::as_str))
+        .collect()
 }
 
-impl Played {
-    fn name(&self, place: usize) -> &str {
-        self.players.get(place).map_or("?", |player| &player.name)
+fn players_section(players: &[Participant]) -> Section {
+    let mut table = Table::new(["Player", "Engine", "Limit"]);
+    for Participant { name, spec, limit, .. } in players {
+        table.row([
+            html!("{}", name),
+            html!("<code>{}</code>", spec),
+            html!("{}", limit.to_string()),
+        ]);
     }
-
-    fn game_count(&self) -> String {
-        number::counted(self.games, "game")
-    }
-
-    fn warnings(&self) -> Vec<&str> {
-        let stopped =
-            "The run was interrupted. Repeat its command, with the same --out, to resume it.";
-        let stopped = self.interrupted.then_some(stopped);
-        stopped.into_iter().chain(self.warnings.iter().map(String::as_str)).collect()
-    }
-
-    fn parts_section(&self) -> Option<Section> {
-        parts::section(&self.parts, self.name(0))
-    }
-
-    fn players_table(&self) -> Table {
-        let mut table = Table::new(["Player", "Engine", "Limit"]);
-        for Player { name, spec, limit } in &self.players {
-            table.row([html!("{}", name), html!("<code>{}</code>", spec), html!("{}", limit)]);
-        }
-        table
-    }
-
-    fn endings_section(&self) -> Option<Section> {
-        let mut endings: Vec<_> = self.endings.iter().collect();
-        endings.sort_by_key(|(_, games)| Reverse(**games));
-        let mut bars = Bars::new("Games by ending");
-        for &(ending, &games) in &endings {
-            let (label, colour) = describe_ending(ending);
-            bars.stack(label, [(games as f64, colour)], count_and_share(games, self.games));
-        }
-        bars.legend("decisive", Colour::Blue);
-        bars.legend("drawn", Colour::Muted);
-        let has_forfeits = endings.iter().any(|(ending, _)| FORFEITS.contains(&ending.as_str()));
-        if has_forfeits {
-            bars.legend("forfeited (see incidents.log)", Colour::Red);
-        }
-        (!endings.is_empty()).then(|| Section::new("How games ended").with(bars))
-    }
+    Section::new("Players").with(table)
 }
 
-fn describe_ending(ending: &str) -> (&str, Colour) {
+fn endings_section(endings: &BTreeMap<End, u64>, total: u64) -> Option<Section> {
+    let mut endings: Vec<_> = endings.iter().collect();
+    endings.sort_by_key(|&(ending, &games)| (Reverse(games), ending.to_string()));
+    let mut bars = Bars::new("Games by ending");
+    for &(&ending, &games) in &endings {
+        let (label, colour) = describe_ending(ending);
+        bars.stack(label, [(games as f64, colour)], count_and_share(games, total));
+    }
+    bars.legend("decisive", Colour::Blue);
+    bars.legend("drawn", Colour::Muted);
+    if endings.iter().any(|(ending, _)| ending.is_forfeit()) {
+        bars.legend("forfeited (see incidents.log)", Colour::Red);
+    }
+    (!endings.is_empty()).then(|| Section::new("How games ended").with(bars))
+}
+
+fn describe_ending(ending: End) -> (&'static str, Colour) {
     match ending {
-        "checkmate" => ("Checkmate", Colour::Blue),
-        "adjudicated-win" => ("Adjudicated win", Colour::Blue),
-        "stalemate" => ("Stalemate", Colour::Muted),
-        "insufficient-material" => ("Insufficient material", Colour::Muted),
-        "fifty-moves" => ("Fifty moves", Colour::Muted),
-        "repetition" => ("Repetition", Colour::Muted),
-        "adjudicated-draw" => ("Adjudicated draw", Colour::Muted),
-        "move-cap" => ("Move cap", Colour::Muted),
-        "time-forfeit" => ("Out of time", Colour::Red),
-        "no-answer" => ("No answer", Colour::Red),
-        "crash" => ("Crash", Colour::Red),
-        "illegal-move" => ("Illegal move", Colour::Red),
-        unknown => (unknown, Colour::Purple),
+        End::Checkmate => ("Checkmate", Colour::Blue),
+        End::AdjudicatedWin => ("Adjudicated win", Colour::Blue),
+        End::Stalemate => ("Stalemate", Colour::Muted),
+        End::InsufficientMaterial => ("Insufficient material", Colour::Muted),
+        End::FiftyMoves => ("Fifty moves", Colour::Muted),
+        End::Repetition => ("Repetition", Colour::Muted),
+        End::AdjudicatedDraw => ("Adjudicated draw", Colour::Muted),
+        End::MoveCap => ("Move cap", Colour::Muted),
+        End::TimeForfeit => ("Out of time", Colour::Red),
+        End::NoAnswer => ("No answer", Colour::Red),
+        End::Crash => ("Crash", Colour::Red),
+        End::IllegalMove => ("Illegal move", Colour::Red),
+        _ => ("Other", Colour::Purple),
     }
 }
 
@@ -129,54 +94,53 @@ fn tally(counts: [u64; 3]) -> String {
     counts.map(number::count).join(" / ")
 }
 
-impl Duel {
-    fn is_few(&self) -> bool {
-        self.wins + self.draws + self.losses < plylab_stats::EloEstimate::FEW_GAMES
-    }
+fn is_few(duel: &Duel) -> bool {
+    duel.wins + duel.draws + duel.losses < plylab_stats::EloEstimate::FEW_GAMES
+}
 
-    /// `+12.3 Elo (95% interval 1.0 to 23.6)`.
-    fn gain(&self) -> Html {
-        let (elo, ends) = (number::signed(self.elo, 1), number::interval(self.elo_ci95, 1));
-        if self.is_few() {
-            return html!("<strong>{} Elo</strong> (too early for an interval)", elo);
-        }
-        html!("<strong>{} Elo</strong> (95% interval {})", elo, ends)
+/// `+12.3 Elo (95% interval 1.0 to 23.6)`.
+fn gain(duel: &Duel) -> Html {
+    let (elo, ends) =
+        (number::signed(duel.estimate.elo, 1), number::interval(duel.estimate.elo_ci95, 1));
+    if is_few(duel) {
+        return html!("<strong>{} Elo</strong> (too early for an interval)", elo);
     }
+    html!("<strong>{} Elo</strong> (95% interval {})", elo, ends)
+}
 
-    fn figures(&self) -> [Figure; 3] {
-        let games = self.wins + self.draws + self.losses;
-        let doubt = |note: String| if self.is_few() { "too few games".into() } else { note };
-        [
-            Figure::new("Elo", number::signed(self.elo, 1))
-                .note(doubt(number::interval(self.elo_ci95, 1))),
-            Figure::new("Score", number::percent(self.score, 1))
-                .note(doubt(format!("{} likely to be stronger", likelihood(self.los)))),
-            Figure::new("Games", number::count(games)).note(format!(
-                "{} won, {} drawn, {} lost",
-                number::count(self.wins),
-                number::count(self.draws),
-                number::count(self.losses)
-            )),
-        ]
+fn figures(duel: &Duel) -> [Figure; 3] {
+    let games = duel.wins + duel.draws + duel.losses;
+    let doubt = |note: String| if is_few(duel) { "too few games".into() } else { note };
+    [
+        Figure::new("Elo", number::signed(duel.estimate.elo, 1))
+            .note(doubt(number::interval(duel.estimate.elo_ci95, 1))),
+        Figure::new("Score", number::percent(duel.estimate.score, 1))
+            .note(doubt(format!("{} likely to be stronger", likelihood(duel.estimate.los)))),
+        Figure::new("Games", number::count(games)).note(format!(
+            "{} won, {} drawn, {} lost",
+            number::count(duel.wins),
+            number::count(duel.draws),
+            number::count(duel.losses)
+        )),
+    ]
+}
+
+fn pairs_section(duel: &Duel, name: &str) -> Option<Section> {
+    let rows = [
+        ("Lost both", Colour::Orange),
+        ("Lost one, drew one", Colour::Orange),
+        ("Even", Colour::Muted),
+        ("Won one, drew one", Colour::Blue),
+        ("Won both", Colour::Blue),
+    ];
+    let total = duel.pentanomial.total();
+    let mut bars = Bars::new(format!("Pairs, by the result of {name}"));
+    for ((label, colour), pairs) in rows.into_iter().zip(duel.pentanomial.cells()).rev() {
+        bars.stack(label, [(pairs as f64, colour)], count_and_share(pairs, total));
     }
-
-    fn pairs_section(&self, name: &str) -> Option<Section> {
-        let rows = [
-            ("Lost both", Colour::Orange),
-            ("Lost one, drew one", Colour::Orange),
-            ("Even", Colour::Muted),
-            ("Won one, drew one", Colour::Blue),
-            ("Won both", Colour::Blue),
-        ];
-        let total = self.pentanomial.total();
-        let mut bars = Bars::new(format!("Pairs, by the result of {name}"));
-        for ((label, colour), pairs) in rows.into_iter().zip(self.pentanomial.cells()).rev() {
-            bars.stack(label, [(pairs as f64, colour)], count_and_share(pairs, total));
-        }
-        let note = "Each opening is played twice, with the colours reversed. The intervals count \
+    let note = "Each opening is played twice, with the colours reversed. The intervals count \
                     such a pair as one result.";
-        (total > 0).then(|| Section::new("Pairs").with(bars).note(note))
-    }
+    (total > 0).then(|| Section::new("Pairs").with(bars).note(note))
 }
 
 /// A probability that is never rounded to certainty.

@@ -1,19 +1,8 @@
 //! The shards of a merged run, side by side.
 
-use serde::Deserialize;
+use plylab_formats::games::Part;
 
 use crate::kit::{Section, Table, html, number};
-
-#[derive(Deserialize)]
-pub(super) struct Part {
-    name: String,
-    games: u64,
-    score: Option<f64>,
-    score_ci95: Option<[f64; 2]>,
-    forfeits: u64,
-    clock_scale: Option<f64>,
-    stands_out: Option<String>,
-}
 
 pub(super) fn section(parts: &[Part], first_player: &str) -> Option<Section> {
     let is_timed = parts.iter().any(|part| part.clock_scale.is_some());

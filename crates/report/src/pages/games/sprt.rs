@@ -1,25 +1,17 @@
 //! The page of an SPRT.
 
-use plylab_stats::{Model, Sprt};
+use plylab_formats::games::{Duel, SprtState, Summary};
+use plylab_stats::{Model, Sprt, Verdict};
 use serde::Deserialize;
 
-use super::{Duel, Played, openings_section};
+use super::{
+    endings_section, figures, gain, game_count, name, openings_section, pairs_section, parts,
+    players_section, warnings,
+};
 use crate::{
     Result,
     kit::{Colour, Figure, Folder, Html, Lines, Page, Section, Tone, html, number},
 };
-
-#[derive(Deserialize)]
-struct Summary {
-    #[serde(flatten)]
-    played: Played,
-    #[serde(flatten)]
-    duel: Duel,
-    sprt: Sprt,
-    llr: f64,
-    verdict: String,
-    flaw: Option<String>,
-}
 
 #[derive(Deserialize)]
 struct Point {
@@ -28,47 +20,53 @@ struct Point {
 }
 
 pub(in crate::pages) fn page(folder: &Folder) -> Result<Page> {
-    let summary: Summary = folder.summary()?;
-    let Summary { played, duel, sprt, .. } = &summary;
-    let (answer, tone) = answer(&summary);
+    let summary: &Summary = &folder.summary()?;
+    // Read apart, since `Summary` would take a test that it cannot read for none.
+    let (test, duel): (SprtState, &Duel) = (folder.summary()?, &folder.summary()?);
+    let (sprt, (answer, tone)) = (&test.sprt, answer(summary, duel, test.verdict));
     let llr = format!(
         "LLR {} ({})",
-        number::signed(summary.llr, 2),
+        number::signed(test.llr, 2),
         number::interval([sprt.lower(), sprt.upper()], 2)
     );
-    let title = format!("SPRT of {} against {}", played.name(0), played.name(1));
+    let title = format!("SPRT of {} against {}", name(summary, 0), name(summary, 1));
     let mut page = Page::new(title, answer)
-        .warnings(played.warnings())
-        .figure(Figure::new("Verdict", &summary.verdict).note(llr).tone(tone));
-    page.figures.extend(duel.figures().into_iter().filter(|_| played.games > 0));
+        .warnings(warnings(summary.interrupted, &summary.warnings))
+        .figure(Figure::new("Verdict", verdict_word(test.verdict)).note(llr).tone(tone));
+    page.figures.extend(figures(duel).into_iter().filter(|_| summary.games > 0));
     Ok(page
         .section(path_section(folder, sprt)?)
-        .section(duel.pairs_section(played.name(0)))
-        .section(played.endings_section())
-        .section(openings_section(folder, Some(played.name(0)))?)
-        .section(played.parts_section())
-        .section(Section::new("Players").with(played.players_table())))
+        .section(pairs_section(duel, name(summary, 0)))
+        .section(endings_section(&summary.endings, summary.games))
+        .section(openings_section(folder, Some(name(summary, 0)))?)
+        .section(parts::section(&summary.parts, name(summary, 0)))
+        .section(players_section(&summary.players)))
 }
 
-fn answer(summary: &Summary) -> (Html, Tone) {
-    let Summary { played, duel, .. } = summary;
-    let (verdict, tone) = match summary.verdict.as_str() {
-        _ if played.games == 0 => return (html!("No pair of games has ended yet."), Tone::Neutral),
-        "passed" => (html!("<strong class=good>passed</strong>"), Tone::Good),
-        "failed" => (html!("<strong class=bad>failed</strong>"), Tone::Bad),
-        "undecided" => (html!("is <strong>undecided</strong>"), Tone::Neutral),
-        _ => {
+pub(in crate::pages) fn verdict_word(verdict: Option<Verdict>) -> String {
+    verdict.map_or("invalid".into(), |verdict| verdict.to_string())
+}
+
+fn answer(summary: &Summary, duel: &Duel, verdict: Option<Verdict>) -> (Html, Tone) {
+    let (verdict, tone) = match verdict {
+        _ if summary.games == 0 => {
+            return (html!("No pair of games has ended yet."), Tone::Neutral);
+        }
+        Some(Verdict::Passed) => (html!("<strong class=good>passed</strong>"), Tone::Good),
+        Some(Verdict::Failed) => (html!("<strong class=bad>failed</strong>"), Tone::Bad),
+        Some(Verdict::Undecided) => (html!("is <strong>undecided</strong>"), Tone::Neutral),
+        None => {
             let answer = html!("The test is <strong class=bad>invalid</strong>: {}.", summary.flaw);
             return (answer, Tone::Bad);
         }
     };
-    let (games, new, base) = (played.game_count(), played.name(0), played.name(1));
+    let (games, new, base) = (game_count(summary.games), name(summary, 0), name(summary, 1));
     let answer = html!(
         "The test {} after {}: {} is at {} against {}.",
         verdict,
         games,
         new,
-        duel.gain(),
+        gain(duel),
         base
     );
     (answer, tone)

@@ -1,9 +1,10 @@
 //! The page of an SPSA run: where each parameter went.
 
+use plylab_formats::spsa::{SpsaSummary, Tuned};
 use polars::prelude::{col, lit};
 use serde::Deserialize;
 
-use super::Played;
+use super::{endings_section, game_count, warnings};
 use crate::{
     Result,
     kit::{Colour, Folder, Html, Lines, Page, Section, Table, html, number},
@@ -16,34 +17,18 @@ const NAMED_PARAMETERS: usize = 3;
 const FULL_WIDTH_CHARTS: usize = 2;
 
 #[derive(Deserialize)]
-struct Summary {
-    #[serde(flatten)]
-    played: Played,
-    parameters: Vec<Parameter>,
-}
-
-#[derive(Deserialize)]
-struct Parameter {
-    name: String,
-    start: f64,
-    min: f64,
-    max: f64,
-    value: f64,
-    range95: [f64; 2],
-}
-
-#[derive(Deserialize)]
 struct Point {
     games: f64,
     value: f64,
 }
 
 pub(in crate::pages) fn page(folder: &Folder) -> Result<Page> {
-    let summary: Summary = folder.summary()?;
+    let summary: SpsaSummary = folder.summary()?;
     let mut table = Table::new(["Parameter", "Start", "Tuned", "Last quarter", "Allowed"]);
     let mut charts = Vec::new();
     for parameter in &summary.parameters {
-        let Parameter { ref name, start, min, max, value, range95 } = *parameter;
+        let Tuned { ref name, start, min, max, range95, .. } = *parameter;
+        let value = parameter.value as f64;
         table.row([
             // A long name may break after each of its words.
             name.replace('_', "_\u{200b}"),
@@ -70,20 +55,20 @@ pub(in crate::pages) fn page(folder: &Folder) -> Result<Page> {
     let paths =
         if charts.len() > FULL_WIDTH_CHARTS { paths.grid(charts) } else { paths.with(charts) };
     Ok(Page::new("SPSA tuning", answer(&summary))
-        .warnings(summary.played.warnings())
+        .warnings(warnings(summary.interrupted, &summary.warnings))
         .section(values)
         .section(paths)
-        .section(summary.played.endings_section()))
+        .section(endings_section(&summary.endings, summary.games)))
 }
 
-fn answer(summary: &Summary) -> Html {
-    let distance = |p: &Parameter| (p.value - p.start).abs() / (p.max - p.min);
+fn answer(summary: &SpsaSummary) -> Html {
+    let distance = |p: &Tuned| (p.value as f64 - p.start).abs() / (p.max - p.min);
     let mut moved: Vec<_> =
-        summary.parameters.iter().filter(|p| p.value != p.start.round()).collect();
+        summary.parameters.iter().filter(|p| p.value as f64 != p.start.round()).collect();
     moved.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
-    let mut answer = html!("After {}", summary.played.game_count());
-    for Parameter { name, start, value, .. } in moved.iter().take(NAMED_PARAMETERS) {
-        let (start, value) = (number::fixed(*start, 0), number::fixed(*value, 0));
+    let mut answer = html!("After {}", game_count(summary.games));
+    for Tuned { name, start, value, .. } in moved.iter().take(NAMED_PARAMETERS) {
+        let (start, value) = (number::fixed(*start, 0), number::fixed(*value as f64, 0));
         answer.push(html!(", {} went from {} to <strong>{}</strong>", name, start, value));
     }
     answer.push(match moved.len() {

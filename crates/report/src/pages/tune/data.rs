@@ -1,5 +1,6 @@
 //! How the fit went, and what it was given.
 
+use plylab_formats::tune::Removed;
 use serde::Deserialize;
 
 use super::Summary;
@@ -7,21 +8,6 @@ use crate::{
     Result,
     kit::{Bars, Folder, Lines, Section, Table, html, number},
 };
-
-#[derive(Deserialize)]
-pub(super) struct Input {
-    games_read: u64,
-    games_unreadable: u64,
-    games_filtered: u64,
-    pub(super) games_used: u64,
-    duplicate_games: u64,
-    pairs: u64,
-    pub(super) lines_without_game: u64,
-    bad_lines: u64,
-    removed: serde_json::Map<String, serde_json::Value>,
-    with_score: u64,
-    with_rating_gap: u64,
-}
 
 #[derive(Deserialize)]
 struct Step {
@@ -61,24 +47,19 @@ pub(super) fn loss(folder: &Folder, summary: &Summary) -> Result<Section> {
     )))
 }
 
-fn rule_name(key: &str) -> &str {
-    match key {
-        "unfinished" => "Game has no result",
-        "forfeit" => "Game lost on time or left",
-        "book" => "Opening book",
-        "check" => "In check",
-        "capture" => "Capture played or winning",
-        "unresolved" => "No quiet end",
-        "cap" => "Over the cap for a game",
-        _ => key,
-    }
-}
-
 pub(super) fn positions(summary: &Summary) -> Section {
     let input = &summary.input;
     let mut chart = Bars::new("Positions used, and those that each rule removed");
-    let removed =
-        input.removed.iter().map(|(key, count)| (rule_name(key), count.as_u64().unwrap_or(0)));
+    let Removed { unfinished, forfeit, book, check, capture, unresolved, cap, .. } = input.removed;
+    let removed = [
+        ("Game has no result", unfinished),
+        ("Game lost on time or left", forfeit),
+        ("Opening book", book),
+        ("In check", check),
+        ("Capture played or winning", capture),
+        ("No quiet end", unresolved),
+        ("Over the cap for a game", cap),
+    ];
     for (name, count) in
         [("Used", summary.positions)].into_iter().chain(removed).filter(|&(_, count)| count > 0)
     {

@@ -1,6 +1,6 @@
 //! Piece values and trades, overall and by rating band.
 
-use super::{Band, PIECES, Pieces, Summary, Trade, cell, stacked, with_interval};
+use super::{Band, PIECES, Pieces, Summary, Trade, cell, measured, stacked, with_interval};
 use crate::kit::{Html, Intervals, Lines, Render, Section, Table, html, number};
 
 /// A band whose pawn is less sure than this share of it has intervals that would dwarf the chart.
@@ -9,7 +9,7 @@ const CHARTED_DOUBT: f64 = 0.5;
 pub(super) fn values(summary: &Summary) -> Option<Section> {
     let pieces = summary.piece_values?;
     let mut chart = Intervals::new("Worth in pawns, with 95% intervals");
-    for ((name, beginner), worth) in PIECES.into_iter().zip(pieces.measured()) {
+    for ((name, beginner), worth) in PIECES.into_iter().zip(measured(&pieces)) {
         chart.point(name, worth.value, worth.ci95, number::fixed(worth.value, 2));
         chart.reference("A beginner’s value", beginner);
     }
@@ -29,7 +29,7 @@ pub(super) fn values(summary: &Summary) -> Option<Section> {
             .chain(pawns),
     );
     for (piece, (name, beginner)) in PIECES.into_iter().enumerate() {
-        let values = columns.iter().map(|values| cell(&values.measured()[piece], 2));
+        let values = columns.iter().map(|values| cell(&measured(values)[piece], 2));
         table.row([name.render(), number::fixed(beginner, 0).render()].into_iter().chain(values));
     }
 
@@ -123,7 +123,7 @@ fn band_chart(fitted: &[(&Band, Pieces)]) -> Option<Lines> {
     for (piece, (name, _)) in PIECES.into_iter().enumerate() {
         let points = fitted.iter().map(|(band, pieces)| {
             let [low, high] = band.ratings.map(f64::from);
-            (low.midpoint(high + 1.0), pieces.measured()[piece])
+            (low.midpoint(high + 1.0), measured(pieces)[piece])
         });
         chart = chart
             .line(name, points.clone().map(|(rating, worth)| (rating, worth.value)))
@@ -141,7 +141,7 @@ fn band_values(fitted: &[(&Band, Pieces)]) -> Table {
             .chain(["A pawn in Elo"]),
     );
     for (band, pieces) in fitted {
-        let values = pieces.measured().map(|worth| cell(&worth, 2));
+        let values = measured(pieces).map(|worth| cell(&worth, 2));
         let pawn = band.pawn_elo.map(|elo| cell(&elo, 0)).render();
         table.row(
             [ratings(band), number::count(band.games).render()]

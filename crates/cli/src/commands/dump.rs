@@ -1,0 +1,95 @@
+//! `plylab pgn dump`.
+
+use std::{
+    io::{self, BufWriter, Write},
+    ops::ControlFlow,
+};
+
+use plylab_jobs::{
+    Event, Failure, Finished, Group, Input, Job, PGN_GROUP, Reading, Runner, Status,
+};
+use plylab_pgn::{Date, Game, GameResult};
+use plylab_rules::Color;
+use serde::Serialize;
+
+use crate::console;
+
+/// Print one JSON object a game
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  plylab pgn dump club.pgn --player \"Fir, Robin\" --since 2024")]
+pub(crate) struct DumpJob {
+    #[command(flatten)]
+    games: Reading,
+}
+
+impl Job for DumpJob {
+    const COMMAND: &str = "pgn dump";
+    const GROUP: Option<Group> = Some(PGN_GROUP);
+    type Summary = ();
+
+    fn reads(&self) -> Vec<Input<'_>> {
+        self.games.inputs()
+    }
+
+    fn run(self, runner: &Runner) -> Result<Finished<()>, Failure> {
+        // A counter would be mixed into the lines.
+        let watch = runner.watch().clone().with_listener(|event| {
+            if !matches!(event, Event::Count { .. }) {
+                runner.watch().tell(event);
+            }
+        });
+        let (mut out, mut written) = (BufWriter::new(io::stdout().lock()), Ok(()));
+        let print = |line: serde_json::Result<String>| {
+            written = line.map_err(io::Error::from).and_then(|line| writeln!(out, "{line}"));
+            if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        let counts =
+            self.games.read(&watch, |game| serde_json::to_string(&Dumped::of(game)), print)?;
+        console::check_written(written.and_then(|()| out.flush()).map(|()| watch.note(&counts)))?;
+        if watch.is_stopped() {
+            return Err(Failure::interrupted());
+        }
+        let status = if counts.read == 0 { Status::BadInput } else { Status::Done };
+        Ok(Finished::new("", ()).with_status(status))
+    }
+}
+
+/// One line of the dump.
+#[derive(Serialize)]
+struct Dumped<'a> {
+    white: &'a str,
+    black: &'a str,
+    result: GameResult,
+    event: &'a str,
+    date: Option<Date>,
+    white_elo: Option<u16>,
+    black_elo: Option<u16>,
+    start_fen: String,
+    uci: Vec<String>,
+    final_fen: String,
+    id: String,
+    file: &'a str,
+    line: u64,
+    number: u64,
+}
+
+impl<'a> Dumped<'a> {
+    fn of(game: &'a Game) -> Self {
+        Self {
+            white: game.player(Color::White),
+            black: game.player(Color::Black),
+            result: game.result,
+            event: game.tags.get("Event").unwrap_or("?"),
+            date: game.date(),
+            white_elo: game.rating(Color::White),
+            black_elo: game.rating(Color::Black),
+            start_fen: game.start.to_string(),
+            uci: game.moves.iter().map(|mv| mv.to_uci(game.variant).to_string()).collect(),
+            final_fen: game.end.to_string(),
+            id: format!("{:016x}", game.id()),
+            file: &game.file,
+            line: game.line,
+            number: game.number,
+        }
+    }
+}

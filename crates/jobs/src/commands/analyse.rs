@@ -1,0 +1,165 @@
+//! `plylab analyse`.
+
+use std::path::{Path, PathBuf};
+
+use indicatif::HumanCount;
+use plylab_analysis::{DEFAULT_LIMIT, Error, Evals, Merge, Settings, Summary};
+use plylab_formats::{Kind, Watch};
+use plylab_players::{Limit, Spec};
+use plylab_store::Shard;
+
+use crate::{Effect, Failure, Finished, Input, Job, Out, Reading, Runner, Sharing, reading};
+
+const EXAMPLES: &str = "\
+Examples:
+  plylab analyse my-games.pgn --player me --out runs/mine
+  plylab analyse club.pgn --engine stockfish --depth 14 --csv
+  plylab analyse lichess.pgn.zst --evals embedded";
+
+/// Judge every move of your games: annotated PGN, tables, puzzles and a report
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, alias = "analyze")]
+pub(super) struct AnalyseJob {
+    /// The judge: builtin or a UCI program, then ,key=value settings
+    #[arg(long, value_name = "SPEC", default_value = "builtin")]
+    engine: Spec,
+
+    /// Where evaluations come from
+    #[arg(long, value_name = "SOURCE", default_value = "search")]
+    evals: Evals,
+
+    /// Try at most this many mistakes as puzzles, the worst first [default: all; 20 if embedded]
+    #[arg(long, value_name = "N")]
+    puzzles: Option<usize>,
+
+    /// Write every table as CSV too
+    #[arg(long)]
+    csv: bool,
+
+    /// Analyse part I of N, for `plylab merge` to join
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+
+    #[command(flatten)]
+    out: Out,
+
+    #[command(flatten)]
+    games: Reading,
+
+    #[command(flatten)]
+    limit: LimitFlags,
+}
+
+#[derive(clap::Args)]
+#[group(multiple = false)]
+#[command(next_help_heading = "Search for each position")]
+struct LimitFlags {
+    #[arg(long, value_name = "N", value_parser = |text: &str| Limit::parse("nodes", text))]
+    #[arg(help = format!("Nodes [default: {DEFAULT_LIMIT}]"))]
+    nodes: Option<Limit>,
+
+    /// Plies
+    #[arg(long, value_name = "N", value_parser = |text: &str| Limit::parse("depth", text))]
+    depth: Option<Limit>,
+
+    /// Milliseconds
+    #[arg(long, value_name = "MS", value_parser = |text: &str| Limit::parse("movetime", text))]
+    movetime: Option<Limit>,
+
+    /// As long as the engine takes for one move with this full clock, such as 60+0.6
+    #[arg(long, value_name = "CLOCK", value_parser = |text: &str| Limit::parse("tc", text))]
+    tc: Option<Limit>,
+}
+
+impl Job for AnalyseJob {
+    const COMMAND: &str = Kind::Analyse.name();
+    const WRITES: &[&str] = &[
+        "games.pgn",
+        "games.parquet",
+        "moves.parquet",
+        "seats.parquet",
+        "moments.parquet",
+        "games.csv",
+        "moves.csv",
+        "seats.csv",
+        "moments.csv",
+        "puzzles.csv",
+    ];
+    const EFFECTS: &[(&str, Effect)] = &[
+        ("files", Effect::KeepsWork),
+        ("csv", Effect::KeepsWork),
+        ("puzzles", Effect::KeepsWork),
+        ("strict", Effect::KeepsWork),
+    ];
+    const IS_JOURNALLED: bool = true;
+    type Summary = Summary;
+
+    fn reads(&self) -> Vec<Input<'_>> {
+        [self.games.inputs(), vec![Input::Engine(&self.engine)]].concat()
+    }
+
+    fn sharing(&self) -> Result<Sharing, Failure> {
+        Ok(match (self.shard, self.evals) {
+            (None, Evals::Search) => {
+                Sharing::Shards { is_finished: plylab_analysis::is_finished, merge }
+            }
+            _ => Sharing::Whole,
+        })
+    }
+
+    fn take_shard(&mut self, shard: Shard, cores: usize, folder: PathBuf) {
+        (self.shard, self.out) = (Some(shard), Out::at(folder));
+        self.games.threads.threads = cores.try_into().ok();
+    }
+
+    fn run(self, runner: &Runner) -> Result<Finished<Summary>, Failure> {
+        let Reading { files, threads, filter, strict } = self.games;
+        reading::check(&filter)?;
+        let engine = self.engine.prepare(&runner.context()).map_err(runner.refusal())?;
+        let mut settings = Settings::new(files, engine);
+        let LimitFlags { nodes, depth, movetime, tc } = self.limit;
+        settings.limit = nodes.or(depth).or(movetime).or(tc).unwrap_or(DEFAULT_LIMIT);
+        (settings.filter, settings.strict, settings.threads) = (filter, strict, threads.count());
+        (settings.evals, settings.csv, settings.puzzles, settings.shard) =
+            (self.evals, self.csv, self.puzzles, self.shard);
+        let folder = self.out.given_or_new(Self::COMMAND)?;
+        finish(settings.run(&folder, runner.watch()), &folder, runner.watch())
+    }
+}
+
+pub(super) fn merge(shards: &[PathBuf], out: &Out, runner: &Runner) -> Result<Finished, Failure> {
+    let (merge, watch) = (Merge::of_shards(shards, &runner.context())?, runner.watch());
+    merge.repeats().for_each(|warning| watch.warn(warning));
+    let folder = out.given_or_new(AnalyseJob::COMMAND)?;
+    finish(merge.join(&folder, watch), &folder, watch)?.into_json()
+}
+
+fn finish(
+    ended: Result<Summary, Error>,
+    folder: &Path,
+    watch: &Watch,
+) -> Result<Finished<Summary>, Failure> {
+    let summary = ended.map_err(|error| {
+        // A folder that was made for this run and is still empty would only be clutter.
+        let _ = std::fs::remove_dir(folder);
+        Failure::from(error).resumable_in(folder)
+    })?;
+    summary.counts.unknown_players.iter().for_each(|unknown| watch.warn(unknown));
+    if summary.games_without_evals > 0 {
+        let games = counted(summary.games_without_evals, "game");
+        watch.warn(format_args!("{games} without [%eval] comments could not be judged"));
+    }
+    let report = plylab_report::write(folder)?;
+    let Summary { counts, engine, limit, .. } = &summary;
+    let (searched, puzzles) =
+        (counted(summary.searched, "position"), counted(summary.puzzles, "puzzle"));
+    let (answer, path) = (report.answer, report.path.display());
+    let text = format!(
+        "{counts}\n{searched} searched by {engine} at {limit}; {puzzles} found\n{answer}\n{path}"
+    );
+    Ok(Finished::new(text, summary))
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
+}

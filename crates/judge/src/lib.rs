@@ -1,0 +1,18 @@
+//! Asks engines about positions, for analysis, puzzles and calibration.
+//!
+//! A `Pool` has the engines, and the rule for one that fails. A `Searcher` adds a journal, so that no
+//! question is searched twice. [`WinPercent`] is what a score is worth.
+
+mod pool;
+mod question;
+mod searcher;
+mod win_percent;
+
+pub use win_percent::WinPercent;
+#[doc(hidden)]
+pub use {
+    pool::{Error, Pool},
+    question::{Answer, Question, split, uci_line},
+    searcher::Searcher,
+    win_percent::capped,
+};
