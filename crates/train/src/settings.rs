@@ -32,7 +32,7 @@ pub struct Settings {
     /// AdamW's learning rate at the first step.
     #[arg(long, default_value_t = Settings::RATE, help_heading = "The training")]
     pub rate: f64,
-    /// The same at the last, which it falls to along half a cosine.
+    /// The learning rate at the last step, which it falls to along half a cosine.
     #[arg(long, value_name = "RATE", default_value_t = Settings::FINAL_RATE, help_heading = "The training")]
     pub final_rate: f64,
     /// AdamW's weight decay.
