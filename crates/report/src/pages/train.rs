@@ -37,7 +37,10 @@ pub(super) fn page(folder: &Folder) -> Result<Page> {
     Ok(page
         .section(curves(folder, &summary)?)
         .section(summary.piece_values.map(piece_values))
-        .section(misses(&summary.worst)))
+        .section(misses(
+            &summary.worst,
+            folder.manifest().settings["lookahead"].as_f64() > Some(0.0),
+        )))
 }
 
 fn curves(folder: &Folder, summary: &Summary) -> Result<Section> {
@@ -87,18 +90,20 @@ fn piece_values(values: PieceValues) -> Section {
     ))
 }
 
-fn misses(worst: &[Miss]) -> Option<Section> {
+/// With `--lookahead`, a position's score is not that of its own search.
+fn misses(worst: &[Miss], looks_ahead: bool) -> Option<Section> {
+    let source = if looks_ahead { "this and later searches" } else { "search" };
     let section = Section::new("Where it is most wrong")
         .note(
-            "The held-out positions in which its expected score is furthest from the search’s, one at most \
+            "The held-out positions in which its expected score is furthest from the data’s, one at most \
              from each game. Scores are White’s, in pawns. A search may see a tactic that no evaluation could. \
              bulletformat keeps no colours, so its positions all have White to move.",
         )
-        .grid(worst.iter().filter_map(card));
+        .grid(worst.iter().filter_map(|miss| card(miss, source)));
     (!worst.is_empty()).then_some(section)
 }
 
-fn card(miss: &Miss) -> Option<Html> {
+fn card(miss: &Miss, source: &str) -> Option<Html> {
     let position: Position = miss.fen.parse().ok()?;
     let ending = match miss.result {
         1.0 => "White won",
@@ -106,11 +111,12 @@ fn card(miss: &Miss) -> Option<Html> {
         _ => "The game was drawn",
     };
     Some(html!(
-        "{}<p>Network <strong class=bad>{}</strong>, search <strong>{}</strong>. {} to move. {}.</p>\
+        "{}<p>Network <strong class=bad>{}</strong>, {} <strong>{}</strong>. {} to move. {}.</p>\
              <p class=note><code>{}</code></p>",
         // The diagram holds nothing but shapes and the FEN of a parsed position.
         Html::trusted(Board::new(&position).to_string()),
         number::signed(f64::from(miss.network) / 100.0, 2),
+        source,
         number::signed(f64::from(miss.search) / 100.0, 2),
         position.turn().to_string(),
         ending,
