@@ -204,3 +204,14 @@ fn eval_prints_the_score_of_whichever_evaluation_was_named_last() {
     assert_eq!(eval_after("EvalFile value <empty>"), shipped);
     assert!(shipped[5..].trim().parse::<i32>().unwrap() < -400, "{shipped}");
 }
+
+#[test]
+fn stop_and_quit_end_a_perft_but_not_a_short_one() {
+    let mut gui = Gui::start();
+    assert!(gui.ask("go perft 12\nstop", "info").contains("perft was stopped"));
+    gui.send("go perft 3\ngo perft 12\nquit");
+    assert_eq!(
+        gui.hang_up(),
+        "Nodes searched: 8902\ninfo string perft was stopped, and has no count\n"
+    );
+}

@@ -133,3 +133,27 @@ fn the_progress_of_every_release_opens() {
         assert!(game.to_string().contains("\"e4\""), "{game}");
     }
 }
+
+#[test]
+fn a_browser_with_many_cookies_is_served() {
+    let lab = Lab::new();
+    let server = Server::start(&lab);
+    let headers = format!("{}\r\nCookie: {}", server.host(), "a=b; ".repeat(50_000));
+    assert_eq!(answer(server.send("GET /", &headers, "")).0, 200);
+}
+
+#[test]
+fn loading_puzzles_leaves_the_users_own_file_as_it_is_and_they_stay_loaded() {
+    let lab = Lab::new();
+    let file = |id: &str| {
+        format!(
+            "PuzzleId,FEN,Moves,Rating,Note\n{id},7k/5ppp/8/8/8/8/8/R5K1 b - - 0 1,h8g8 a1a8,600,mine\nbad,row\n"
+        )
+    };
+    std::fs::create_dir(lab.path("progress")).unwrap();
+    lab.write("progress/puzzles.csv", file("own"));
+    let load = |id| answer(Server::start(&lab).post("puzzles/load", &file(id))).1;
+    let [first, again, own] = ["more", "more", "own"].map(load);
+    assert!(first != again && again == own, "{first}\n{again}\n{own}");
+    assert_eq!(lab.read("progress/puzzles.csv"), file("own"));
+}

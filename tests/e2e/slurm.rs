@@ -233,3 +233,45 @@ fn datagen_with_a_task_killed_writes_the_local_file() {
     assert!(lab.read(&format!("{OUT}/_slurm/task.1.log")).contains("resuming after"));
     until(|| slurm("squeue --noheader").is_empty());
 }
+
+/// Stands in front of `sbatch` and `squeue`. It knows jobs only on the cluster `north`, and within a
+/// job each command times out once: `sbatch` after it has done its work.
+const FAR_AND_BUSY: &str = r#"#!/bin/sh
+name=${0##*/}
+for word; do
+  shift
+  case $word in --clusters=north) north=1 ;; --clusters=*) ;; *) set -- "$@" "$word" ;; esac
+done
+[ $name = sbatch ] || [ -n "$north" ] || exit 0
+# This Slurm gives a job its true name for the cluster, so none may start before ours is written.
+[ $name = sbatch ] && set -- --begin=now+2 "$@"
+answer=$(/usr/bin/$name "$@") || exit
+if grep -qa slurm-job /proc/$PPID/cmdline && mkdir "$0.failed" 2>/dev/null; then
+  echo "$name: error: Socket timed out on send/recv operation" >&2
+  exit 1
+fi
+[ $name = sbatch ] && answer="$answer;north"
+echo "$answer"
+"#;
+
+#[test]
+#[ignore = "needs the cluster of .ci/test-slurm"]
+fn jobs_are_followed_to_their_cluster_and_a_lead_outlasts_a_timeout() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let lab = lab();
+    fs::create_dir(lab.path("bin")).unwrap();
+    for name in ["bin/sbatch", "bin/squeue"] {
+        lab.write(name, FAR_AND_BUSY);
+        fs::set_permissions(lab.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    lab.write("p.toml", PIPELINE.split("[[stage]]\nname = \"fit\"").next().unwrap());
+    let mut command = lab.command("run p.toml --on slurm --tasks 2 --set games=20 --sbatch=--clusters=north,south --json --out R".split(' '));
+    command.env("PATH", format!("{}:{}", lab.path("bin").display(), env::var("PATH").unwrap()));
+    let watcher = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let ran =
+        finish(watcher).exits(0).says("sbatch: Socket timed out").says("squeue: Socket timed out");
+    assert_eq!(ran.json()["stages"][0]["summary"]["games"], 20);
+    let logs = lab.read("R/_slurm/task.1.log");
+    assert_eq!(logs.matches(", process ").count(), 1, "the array was submitted twice:\n{logs}");
+}

@@ -32,8 +32,13 @@ fn bad_counts_and_bounds_are_refused() {
 fn the_reference_checker_accepts_every_vector() {
     let mut check = Command::new("python3");
     check.args(["check.py", "vectors.json"].map(|file| shared("cases/sprt").join(file)));
-    Ran::from(check.args([env!("CARGO_BIN_EXE_plylab"), "stats", "sprt"]).output().unwrap())
-        .exits(0);
+    Ran::from(
+        check
+            .args([env!("CARGO_BIN_EXE_plylab"), "stats", "sprt", "--fishtest-intervals"])
+            .output()
+            .unwrap(),
+    )
+    .exits(0);
 }
 
 #[test]

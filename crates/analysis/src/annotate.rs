@@ -74,7 +74,7 @@ fn write_comments(
     if comments.is_empty() {
         comments.push(String::new());
     }
-    if let Some(eval) = node.reached.filter(|_| !keeps_own && !is_mate) {
+    if let Some(eval) = node.reached.filter(|_| !keeps_own && !is_mate && !node.is_own) {
         comments[0].insert_str(0, &format!("[%eval {eval}] "));
     }
     if let (Some(verdict), Some(last)) = (verdict, comments.last_mut()) {

@@ -1,8 +1,8 @@
 //! Gives each position of a game its evaluation: by a search, or from the game's own comments.
 
-use plylab_pgn::Game;
-use plylab_pgn::comment::{self, Eval};
-use plylab_rules::{Color, Move, Outcome, Position};
+use plylab_pgn::comment::Eval;
+use plylab_pgn::{Game, Scores};
+use plylab_rules::{Move, Outcome, Position};
 use rayon::prelude::*;
 
 use crate::error::Result;
@@ -19,8 +19,11 @@ pub(crate) struct Node {
     pub(crate) outcome: Option<Outcome>,
     /// White's view, for judging the move that led here.
     pub(crate) reached: Option<Eval>,
-    /// White's view, for judging the move that is played here. It differs after an unclaimed draw.
+    /// White's view, for judging the move that is played here. It differs after an unclaimed draw,
+    /// and where each player has scores of its own.
     pub(crate) eval: Option<Eval>,
+    /// Whether the two are the players' own, and so no evaluation to write down.
+    pub(crate) is_own: bool,
     /// The best play from here. Empty if nothing was searched.
     pub(crate) line: Vec<Move>,
     /// The moves from here that repeat a position for the third time.
@@ -73,6 +76,7 @@ fn nodes(game: &Game, find_repetitions: bool) -> Vec<Node> {
             outcome: played.outcome(),
             reached: None,
             eval: None,
+            is_own: false,
             line: Vec::new(),
             repeating,
         });
@@ -101,18 +105,19 @@ pub(crate) fn searched(game: &Game, searcher: &Searcher) -> Result<Vec<Node>> {
     Ok(nodes)
 }
 
-/// Takes the evaluations from the comments of `game`.
-pub(crate) fn embedded(game: &Game) -> Vec<Node> {
+/// Takes the evaluations from the `scores` in the comments of `game`. An engine's own score for a
+/// move is compared with its score for the move before, and never with its opponent's.
+pub(crate) fn embedded(game: &Game, scores: &Scores) -> Vec<Node> {
     let mut nodes = nodes(game, false);
-    let mut has_evals = false;
-    for (ply, node) in nodes.iter_mut().enumerate() {
-        let mover: Color = !node.position.turn();
-        let written = game.comments(ply).find_map(|text| comment::score(text, mover));
+    let (mut has_evals, mut previous) = (false, None);
+    for (node, &written) in nodes.iter_mut().zip(&scores.evals) {
         has_evals |= written.is_some();
         let by_rule = node.by_rule().filter(|_| has_evals);
-        (node.reached, node.eval) = (by_rule.or(written), written.or(by_rule));
+        let before_next = if scores.are_own { previous } else { written.or(by_rule) };
+        (node.reached, node.eval, node.is_own) = (by_rule.or(written), before_next, scores.are_own);
+        previous = written;
     }
-    if has_evals && game.start == Position::default() {
+    if has_evals && !scores.are_own && game.start == Position::default() {
         nodes[0].eval = Some(START);
     }
     nodes

@@ -17,7 +17,9 @@ pub enum Error {
     #[error("no games to analyse: {0}")]
     NoGames(Counts),
 
-    #[error("no game has [%eval] comments; leave out --evals embedded to search them")]
+    #[error(
+        "no game has [%eval] comments or a match runner's scores; leave out --evals embedded to search them"
+    )]
     NoEvals,
 
     #[error("{engine} {fault}, in the position {fen}")]

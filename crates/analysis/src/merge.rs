@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use plylab_formats::Watch;
-use plylab_pgn::Filter;
+use plylab_pgn::{Filter, ScoreRules};
 use plylab_players::{Context, Limit, Spec};
 use plylab_store::{MANIFEST_FILE, Manifest, Resume, SUMMARY_FILE, ShardFolder, Shards};
 use serde::Deserialize;
@@ -19,6 +19,8 @@ use crate::{Evals, Summary};
 struct Stored {
     engine: String,
     evals: Evals,
+    #[serde(default)]
+    scores: ScoreRules,
     limit: Limit,
     filter: Filter,
     csv: bool,
@@ -80,8 +82,9 @@ fn settings_of(shard: &ShardFolder, context: &Context) -> Result<Settings> {
     let spec = stored.engine.parse::<Spec>().map_err(|error| lacks(error.to_string()))?;
     let engine = spec.prepare(context).map_err(|error| lacks(error.to_string()))?;
     let files = manifest.inputs.iter().map(|input| PathBuf::from(&input.name)).collect();
-    let Stored { evals, limit, filter, csv, puzzles, .. } = stored;
-    let settings = Settings { evals, limit, filter, csv, puzzles, ..Settings::new(files, engine) };
+    let Stored { evals, scores, limit, filter, csv, puzzles, .. } = stored;
+    let settings =
+        Settings { evals, scores, limit, filter, csv, puzzles, ..Settings::new(files, engine) };
 
     let here = settings.manifest().map_err(|error| lacks(error.to_string()))?;
     let contents =

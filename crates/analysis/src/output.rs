@@ -19,6 +19,9 @@ use crate::review::{Review, Totals, mean};
 use crate::tables::{GameRow, MoveRow, MoveRows, SeatRow};
 use plylab_judge::Searcher;
 
+/// Each is a Parquet file, and on request a CSV file too.
+pub(crate) const TABLES: [&str; 4] = ["games", "moves", "seats", "moments"];
+
 /// All that one game adds to the files, made on a worker so that the writing thread only writes.
 pub(crate) struct Entry {
     pgn: String,

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use plylab_pgn::Game;
-use plylab_pgn::comment::{self, Eval};
+use plylab_pgn::comment::Eval;
 use plylab_rules::{Color, Move};
 
 use crate::assess::Node;
@@ -66,10 +66,9 @@ impl<'a> Review<'a> {
         let mut review =
             Self { game, id, opening, nodes, plies: Vec::with_capacity(game.moves.len()) };
         let mut phase = Phase::Opening;
-        for (index, &mv) in game.moves.iter().enumerate() {
+        for (index, (&mv, clock)) in game.moves.iter().zip(game.clocks()).enumerate() {
             let position = &review.nodes[index].position;
             phase = phase.max(Phase::of(position));
-            let clock = game.comments(index + 1).find_map(comment::clock);
             let grade = review.case(index).map(|case| grade(&case));
             review.plies.push(Ply { mv, color: position.turn(), phase, clock, grade });
         }

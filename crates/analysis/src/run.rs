@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
 use plylab_formats::{Event, Kind, Unit, Watch};
-use plylab_pgn::{Counts, Filter, Game, Reader};
+use plylab_pgn::{Counts, Filter, Game, Reader, ScoreCheck, ScoreRules};
 use plylab_players::{Entrant, Limit};
 use plylab_stats::Estimate;
 use plylab_store::{Manifest, Resume, Run, SUMMARY_FILE, Shard, ShardFolder};
@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use crate::error::{Error, Result};
-use crate::output::{Entry, Output};
+use crate::output::{Entry, Output, TABLES};
 use crate::{Evals, Summary, assess};
 use plylab_judge::{Pool, Searcher};
 
@@ -37,6 +37,8 @@ pub struct Settings {
     pub limit: Limit,
     /// Where evaluations come from.
     pub evals: Evals,
+    /// How to read embedded ones.
+    pub scores: ScoreRules,
     /// Which games to analyse. If it names players, the report is about them.
     pub filter: Filter,
     /// Whether a game that cannot be read is an error.
@@ -59,6 +61,7 @@ impl Settings {
             engine,
             limit: DEFAULT_LIMIT,
             evals: Evals::Search,
+            scores: ScoreRules::default(),
             filter: Filter::default(),
             strict: false,
             csv: false,
@@ -90,6 +93,9 @@ impl Settings {
         let settings = json!({ "evals": evals, "limit": self.limit(), "filter": filter, "csv": csv, "puzzles": puzzles });
         let mut manifest = Manifest::new(Kind::Analyse.name(), 0, &settings)?
             .with_engine(self.engine.spec().name(), self.engine.fingerprint());
+        if !self.scores.is_default() {
+            manifest.settings["scores"] = json!(self.scores);
+        }
         if self.shard.is_some() {
             manifest.shard = self.shard;
             manifest.settings["engine"] = self.engine.spec().to_string().into();
@@ -100,7 +106,21 @@ impl Settings {
     fn open(&self, folder: &Path) -> Result<Run> {
         // The journal holds positions, whichever games they came from and whatever is made of them.
         let resume = Resume::new().may_change("inputs").may_change("csv").may_change("puzzles");
-        let run = Run::open(folder, self.manifest()?, &resume.may_change("engine"))?;
+        let earlier = Manifest::read(folder).ok().filter(|it| it.kind == Kind::Analyse.name());
+        let had_csv = earlier.map(|earlier| earlier.settings["csv"] == true);
+        let mut csv_files = TABLES.iter().map(|table| folder.join(table).with_extension("csv"));
+        if self.csv
+            && had_csv == Some(false)
+            && let Some(path) = csv_files.find(|path| path.exists())
+        {
+            return Err(plylab_store::Error::NotOurs { path }.into());
+        }
+        let run =
+            Run::open(folder, self.manifest()?, &resume.may_change("engine").may_change("scores"))?;
+        if !self.csv && had_csv == Some(true) {
+            // They would not match the new tables.
+            csv_files.try_for_each(|path| plylab_store::remove_file(&path))?;
+        }
         if self.shard.is_some() {
             // A merge takes a summary as the sign that the shard is finished.
             let _ = std::fs::remove_file(run.path(SUMMARY_FILE));
@@ -142,8 +162,7 @@ pub(crate) fn run_with(
         Ok(())
     };
     let counts = if is_embedded {
-        let judge = |game: &Game| Entry::new(game, assess::embedded(game), &settings.filter, None);
-        read(settings, watch, judge, add)?
+        read_embedded(settings, watch, add)?
     } else {
         let annotator = format!("{} ({})", settings.engine.spec().name(), settings.limit());
         let judge = |game: &Game| {
@@ -221,8 +240,11 @@ fn count_games(settings: &Settings, watch: &Watch) -> Result<Option<u64>> {
             "the merge reads the games again, so --shard needs files".into(),
         ));
     }
-    if settings.evals == Evals::Embedded || settings.files.iter().any(is_stream) {
+    if settings.files.iter().any(is_stream) {
         return Ok(None);
+    }
+    if settings.evals == Evals::Embedded {
+        return require_scores(settings, watch).map(|()| None);
     }
     let mut problems = Vec::new();
     let keep = |problem| problems.extend((problems.len() < PROBLEMS_SHOWN).then_some(problem));
@@ -233,6 +255,53 @@ fn count_games(settings: &Settings, watch: &Watch) -> Result<Option<u64>> {
     }
     let shard = settings.shard.unwrap_or(Shard::WHOLE);
     Ok(Some((0..counts.kept()).filter(|&game| shard.owns(game)).count() as u64))
+}
+
+/// Reads the input, and judges each game by its own scores.
+fn read_embedded(
+    settings: &Settings,
+    watch: &Watch,
+    mut add: impl FnMut(Entry) -> Result<()>,
+) -> Result<Counts> {
+    /// A stream cannot be looked through beforehand, so it gets a warning after this many games.
+    const GAMES_BEFORE_WARNING: u64 = 1_000;
+    let judge = |game: &Game| {
+        let scores = game.scores(settings.scores);
+        let entry = Entry::new(game, assess::embedded(game, &scores), &settings.filter, None);
+        (entry, game.file.clone(), scores.doubt(game), scores)
+    };
+    let (mut check, mut has_doubted, mut games, mut has_scores) =
+        (ScoreCheck::default(), false, 0, false);
+    let counts = read(settings, watch, judge, |(entry, file, doubt, scores)| {
+        check.add(&file, scores.evidence)?;
+        if let Some(doubt) = doubt.filter(|_| !has_doubted) {
+            has_doubted = true;
+            watch.warn(doubt);
+        }
+        (games, has_scores) = (games + 1, has_scores || !scores.evals.is_empty());
+        if games == GAMES_BEFORE_WARNING && !has_scores {
+            watch.warn(format_args!("none of the first {games} games has a score in its comments"));
+        }
+        add(entry)
+    })?;
+    check.finish()?;
+    Ok(counts)
+}
+
+/// Looks for one game with scores, so that a large file with none is refused at the speed of reading.
+fn require_scores(settings: &Settings, watch: &Watch) -> Result<()> {
+    let has_scores = |game: &Game| !game.scores(settings.scores).evals.is_empty();
+    let (mut is_found, mut has_moves) = (false, false);
+    let look = |(scores, moves)| {
+        (is_found, has_moves) = (scores, has_moves || moves);
+        if is_found { Break(()) } else { Continue(()) }
+    };
+    settings.reader(watch.flag()).read(
+        |game| (has_scores(game), !game.moves.is_empty()),
+        look,
+        drop,
+    )?;
+    if is_found || !has_moves || watch.is_stopped() { Ok(()) } else { Err(Error::NoEvals) }
 }
 
 /// Reads the input until `consume` fails.

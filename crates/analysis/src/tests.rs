@@ -95,7 +95,7 @@ fn each_kind_of_mistake_gets_its_reason() {
         ("7k/8/8/6Q1/8/8/8/K7 w", "9", "Qg6", Reason::Stalemate, "stalemate"),
     ] {
         let game = game(&format!("[FEN \"{fen} - - 0 1\"]\n\n{{[%eval {before}]}} 1. {moves} *"));
-        let review = Review::new(&game, assess::embedded(&game));
+        let review = Review::new(&game, assess::embedded(&game, &game.scores(Default::default())));
         assert_eq!(review.plies[0].grade.unwrap().serious_reason(), Some(reason), "{moves}");
         let (sentence, _) = review.case(0).unwrap().explanation();
         assert!(sentence.contains(why), "{sentence}");
@@ -105,7 +105,7 @@ fn each_kind_of_mistake_gets_its_reason() {
 #[test]
 fn the_engines_own_move_is_never_marked() {
     let game = game("1. e4 {[%eval -5]} e5 {[%eval 0]} *");
-    let mut nodes = assess::embedded(&game);
+    let mut nodes = assess::embedded(&game, &game.scores(Default::default()));
     nodes[0].line = vec![game.moves[0]];
     let judgments: Vec<_> =
         Review::new(&game, nodes).plies.iter().map(|ply| ply.grade.unwrap().judgment()).collect();
@@ -115,7 +115,7 @@ fn the_engines_own_move_is_never_marked() {
 #[test]
 fn a_missing_evaluation_leaves_only_its_two_moves_unjudged() {
     let game = game("1. f3 {[%eval -0.5]} e5 2. g4 {[%eval #-1]} Qh4# 0-1");
-    let review = Review::new(&game, assess::embedded(&game));
+    let review = Review::new(&game, assess::embedded(&game, &game.scores(Default::default())));
     let evals: Vec<Option<Eval>> =
         review.plies.iter().map(|ply| ply.grade.map(|grade| grade.after)).collect();
     assert_eq!(evals, [Some(Centipawns(-50)), None, None, Some(Mate(1))]);
@@ -125,7 +125,8 @@ fn a_missing_evaluation_leaves_only_its_two_moves_unjudged() {
 #[test]
 fn an_opening_is_named_after_a_transposition() {
     let game = game("1. Nf3 Nc6 2. e4 e5 3. Bb5 h5 *");
-    let opening = Review::new(&game, assess::embedded(&game)).opening;
+    let opening =
+        Review::new(&game, assess::embedded(&game, &game.scores(Default::default()))).opening;
     assert_eq!((opening.eco, opening.family()), (Some("C60"), Some("Ruy Lopez")));
 }
 
@@ -133,7 +134,7 @@ fn an_opening_is_named_after_a_transposition() {
 fn annotating_keeps_the_owners_notes_and_can_be_repeated() {
     let annotated = |pgn: &str| {
         let game = game(pgn);
-        let mut nodes = assess::embedded(&game);
+        let mut nodes = assess::embedded(&game, &game.scores(Default::default()));
         nodes[1].line = vec![nodes[1].position.legal_moves()[0]];
         let mut out = String::new();
         annotate::write(&Review::new(&game, nodes), Some("judge"), &mut out);

@@ -39,7 +39,7 @@ pub fn turning_points(
     (record.start, record.end) = (*game.start(), *game.position());
     (record.variant, record.moves) = (game.variant(), game.moves().to_vec());
     let (mut nodes, mut so_far) =
-        (assess::embedded(&record), Game::new(record.start, record.variant));
+        (assess::embedded(&record, &Default::default()), Game::new(record.start, record.variant));
     for (ply, node) in nodes.iter_mut().enumerate() {
         node.eval = node.by_rule();
         if let Some((eval, line)) = node.eval.is_none().then(|| search(&so_far)).flatten() {

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use plylab_players::Score;
-use plylab_rules::Color;
+use plylab_rules::{Color, Game};
 use serde::{Deserialize, Serialize};
 
 use crate::End;
@@ -12,7 +12,7 @@ use crate::End;
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, clap::Args)]
 #[non_exhaustive]
 pub struct Adjudication {
-    /// Call a draw when both scores stay level: after=40,moves=8,score=10.
+    /// Call a draw when both scores stay level: after=40,moves=8,score=10 (add reset=1 to count again after a capture or a pawn move).
     #[arg(long, value_name = "RULE", help_heading = "Referee")]
     pub draw: Option<DrawRule>,
     /// Call a win when both scores agree on it: moves=3,score=600 (add sides=1 for the loser's alone).
@@ -21,6 +21,12 @@ pub struct Adjudication {
     /// Call a draw after this many moves by each player, not counting the opening.
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Referee")]
     pub max_moves: Option<u32>,
+    /// Counts moves as cutechess-cli does, for the draw rule and the cap: from the position that the
+    /// game starts from, whatever its move number, and with the opening's moves.
+    #[arg(skip)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[doc(hidden)]
+    pub counts_from_start: bool,
 }
 
 /// A draw once both players have scored the game as level for some moves in a row. It is written
@@ -34,6 +40,9 @@ pub struct DrawRule {
     pub moves: u32,
     /// Centipawns either side of zero.
     pub score: u32,
+    /// Whether a capture or a pawn move starts the count again: `reset=1`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub resets: bool,
 }
 
 /// A loss once a player has scored the game as lost for some moves in a row. It is written
@@ -77,9 +86,15 @@ impl FromStr for DrawRule {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let [after, moves, score] =
-            numbers(text, [("after", Some(0)), ("moves", None), ("score", None)])?;
-        Ok(Self { after, moves, score })
+        match numbers(
+            text,
+            [("after", Some(0)), ("moves", None), ("score", None), ("reset", Some(0))],
+        )? {
+            [after, moves, score, reset @ (0 | 1)] => {
+                Ok(Self { after, moves, score, resets: reset == 1 })
+            }
+            _ => Err("reset must be 0 or 1".into()),
+        }
     }
 }
 
@@ -106,18 +121,21 @@ pub(crate) struct Adjudicator {
 }
 
 impl Adjudicator {
-    /// Notes a move, and returns the winner and the reason if the game ends with it.
-    /// `moves_complete` counts the opening too.
+    /// Notes the last move of `game`, and returns the winner and the reason if the game ends with it.
     pub(crate) fn after_move(
         &mut self,
         rules: &Adjudication,
-        mover: Color,
+        game: &Game,
         score: Option<Score>,
-        moves_complete: u32,
     ) -> Option<(Option<Color>, End)> {
+        let (position, mover) = (game.position(), !game.position().turn());
         let extend = |streak: &mut u32, holds: bool| *streak = if holds { *streak + 1 } else { 0 };
         let centipawns = |limit: u32| Score::from_centipawns(limit as i32);
         self.plies += 1;
+        let (moves_complete, moves_played) = match rules.counts_from_start {
+            true => (game.moves().len() as u32 / 2, game.moves().len() as u32 / 2),
+            false => (u32::from(position.fullmove_number()) - 1, self.plies / 2),
+        };
         if let Some(rule) = rules.resign {
             extend(
                 &mut self.losing[mover.index()],
@@ -136,6 +154,9 @@ impl Adjudicator {
             }
         }
         if let Some(rule) = rules.draw {
+            if rule.resets && position.halfmove_clock() == 0 {
+                self.level_plies = 0;
+            }
             extend(
                 &mut self.level_plies,
                 score.is_some_and(|score| score.max(-score) <= centipawns(rule.score)),
@@ -144,23 +165,68 @@ impl Adjudicator {
                 return Some((None, End::AdjudicatedDraw));
             }
         }
-        rules.max_moves.is_some_and(|moves| self.plies / 2 >= moves).then_some((None, End::MoveCap))
+        rules.max_moves.is_some_and(|moves| moves_played >= moves).then_some((None, End::MoveCap))
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use plylab_rules::San;
+
     use super::*;
 
     /// The ply, from 1, at which a game with these scores is ended, and its winner.
     fn verdict(rules: Adjudication, scores: &[Option<i32>]) -> Option<(u32, Option<Color>)> {
+        verdict_of(rules, Game::default(), &["Nf3", "Nf6", "Ng1", "Ng8"], scores)
+    }
+
+    fn verdict_of(
+        rules: Adjudication,
+        mut game: Game,
+        moves: &[&str],
+        scores: &[Option<i32>],
+    ) -> Option<(u32, Option<Color>)> {
         let mut adjudicator = Adjudicator::default();
-        (1..).zip(scores).find_map(|(ply, score)| {
-            let mover = Color::ALL[(ply as usize + 1) % 2];
-            let end =
-                adjudicator.after_move(&rules, mover, score.map(Score::from_centipawns), ply / 2);
+        (1..).zip(moves.iter().cycle().zip(scores)).find_map(|(ply, (mv, score))| {
+            game.play(mv.parse::<San>().unwrap().to_move(game.position()).unwrap());
+            let end = adjudicator.after_move(&rules, &game, score.map(Score::from_centipawns));
             end.map(|(winner, _)| (ply, winner))
         })
+    }
+
+    #[test]
+    fn a_pawn_move_can_start_the_count_again_and_is_its_first_ply() {
+        let moves = ["Nf3", "Nf6", "e3", "Ng8", "Ng1", "Nf6", "Nf3"];
+        let ply = |text: &str| {
+            let rules = Adjudication { draw: Some(text.parse().unwrap()), ..Default::default() };
+            verdict_of(rules, Game::default(), &moves, &[Some(0); 7]).unwrap().0
+        };
+        assert_eq!(["moves=2,score=10", "moves=2,score=10,reset=1"].map(ply), [4, 6]);
+    }
+
+    #[test]
+    fn cutechess_counts_the_openings_moves_and_not_the_fens_move_number() {
+        let mut opening = Game::new(
+            "1n2k1n1/8/8/8/8/8/P7/1N2K1N1 w - - 0 30".parse().unwrap(),
+            Default::default(),
+        );
+        for mv in ["Nc3", "Nc6"] {
+            opening.play(mv.parse::<San>().unwrap().to_move(opening.position()).unwrap());
+        }
+        let ply = |rules| {
+            verdict_of(rules, opening.clone(), &["Nf3", "Nf6", "Ng1", "Ng8"], &[Some(0); 12])
+                .unwrap()
+                .0
+        };
+        for (counts_from_start, expected) in [(false, [6, 2]), (true, [4, 8])] {
+            let none = Adjudication { counts_from_start, ..Default::default() };
+            let draw = Some("after=5,moves=1,score=1".parse().unwrap());
+            assert_eq!(
+                [Adjudication { max_moves: Some(3), ..none }, Adjudication { draw, ..none }]
+                    .map(ply),
+                expected
+            );
+        }
     }
 
     #[test]

@@ -29,6 +29,7 @@ mod numbering;
 mod openings;
 mod play;
 mod record;
+mod soundness;
 mod speed;
 mod spsa;
 mod standing;

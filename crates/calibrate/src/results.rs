@@ -1,12 +1,8 @@
 //! A bot's rating from its own games against rated people.
 
-use std::{
-    collections::{BTreeMap, HashSet},
-    ops::ControlFlow,
-    path::PathBuf,
-};
+use std::{collections::BTreeMap, ops::ControlFlow, path::PathBuf};
 
-use plylab_pgn::{Reader, TimeClass};
+use plylab_pgn::{DuplicateKey, Duplicates, Reader, TimeClass};
 use plylab_rules::{Color, Position, Variant};
 use plylab_stats::{Estimate, Z95, elo};
 
@@ -51,16 +47,19 @@ pub(crate) fn rate(
             if class.zip(game.time_class()).is_some_and(|(wanted, class)| wanted != class) {
                 return Err("of another time class");
             }
+            if game.is_unplayed() {
+                return Err("not played");
+            }
             let rating = game.rating(!own).ok_or("no opponent's rating")?.into();
             let points = game.result.points(own).ok_or("no result")?;
             Ok(Met { opponent: name_hash(game, !own), rating, points })
         };
-        Some((game.id(), met(), site(game)))
+        Some((DuplicateKey::of(game), met(), site(game)))
     };
-    let mut seen = HashSet::new();
-    let keep = |game: Option<(u64, _, _)>| {
+    let mut seen = Duplicates::default();
+    let keep = |game: Option<(DuplicateKey, _, _)>| {
         match game {
-            Some((id, ..)) if !seen.insert(id) => *left_out.entry("repeated").or_default() += 1,
+            Some((key, ..)) if seen.is_repeat(key) => *left_out.entry("repeated").or_default() += 1,
             Some((_, Ok(met), site)) => {
                 games.push(met);
                 sites.extend(Option::into_iter(site));

@@ -13,6 +13,7 @@ fn catalogue() -> Catalogue {
     Catalogue::standard()
         .with::<commands::DumpJob>()
         .with::<commands::CutechessJob>()
+        .with::<commands::FastchessJob>()
         .with::<commands::ServeJob>()
         .with::<commands::CompletionsJob>()
 }
@@ -35,13 +36,13 @@ fn main() -> ExitCode {
 
 /// A second Ctrl-C ends the process at once.
 fn stop_on_ctrl_c(watch: Watch<'static>) {
-    let installed = ctrlc::set_handler(move || {
+    let stop = move || {
         if watch.is_stopped() {
             std::process::exit(Status::Interrupted as i32);
         }
         watch.stop();
-    });
-    if let Err(error) = installed {
+    };
+    if let Err(error) = plylab_players::heeding_nohup(|| ctrlc::set_handler(stop)) {
         console::warn(format_args!("Ctrl-C will end the run abruptly: {error}"));
     }
 }

@@ -18,7 +18,8 @@ pub(crate) fn version() -> String {
 }
 
 pub(crate) fn parser(catalogue: &Catalogue) -> Command {
-    let json = Arg::new("json").long("json").display_order(998).action(ArgAction::SetTrue).global(true);
+    let json =
+        Arg::new("json").long("json").display_order(998).action(ArgAction::SetTrue).global(true);
     let program = Command::new("plylab")
         .about("Chess engine tuning and analysis: self-play, Texel tuning, SPRT and reports")
         .version(version())

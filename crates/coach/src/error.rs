@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, io, path::PathBuf};
 
-use oxhttp::model::StatusCode;
+use hyper::StatusCode;
 
 /// Why the coach cannot start.
 #[derive(Debug, thiserror::Error)]

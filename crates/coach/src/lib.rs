@@ -16,6 +16,7 @@ mod assets;
 mod endgames;
 mod entry;
 mod error;
+mod http;
 mod learn;
 mod play;
 mod progress;

@@ -21,7 +21,9 @@ use crate::{Coach, entry};
 
 const SHIPPED: &str = include_str!("../../../data/puzzles.csv");
 /// In the data folder: the puzzles that the learner has loaded.
-const LOADED_FILE: &str = "puzzles.csv";
+const LOADED_FILE: &str = "loaded.plylab.csv";
+/// Release 0.1.0 kept them here. It could as well be the user's own file, so it is only read.
+const OLDER_FILE: &str = "puzzles.csv";
 /// The most puzzles taken from one file.
 const MOST_FROM_A_FILE: usize = 100_000;
 /// Rating a puzzle takes a search, so further ones of a file keep their placeholder.
@@ -41,6 +43,8 @@ pub(crate) struct Collection {
     /// The shipped puzzles, then the loaded ones.
     all: Vec<Puzzle>,
     shipped: usize,
+    /// The place of the first that is kept in the file at `path`.
+    first_saved: usize,
     path: PathBuf,
 }
 
@@ -49,10 +53,14 @@ impl Collection {
         let mut all =
             plylab_puzzles::read(text_of("puzzles.csv", SHIPPED.into())?, usize::MAX)?.puzzles;
         let (shipped, path) = (all.len(), folder.join(LOADED_FILE));
-        if path.exists() {
-            all.extend(plylab_puzzles::read_file(&path, usize::MAX)?.puzzles);
-        }
-        Ok(Self { all, shipped, path })
+        let read = |path: &Path| match path.exists() {
+            true => plylab_puzzles::read_file(path, usize::MAX).map(|read| read.puzzles),
+            false => Ok(Vec::new()),
+        };
+        all.extend(read(&folder.join(OLDER_FILE))?);
+        let first_saved = all.len();
+        all.extend(read(&path)?);
+        Ok(Self { all, shipped, first_saved, path })
     }
 
     fn find(&self, id: &str) -> Option<&Puzzle> {
@@ -113,7 +121,7 @@ impl Coach {
             read.puzzles.into_iter().partition(|puzzle| ids.insert(puzzle.id.clone()));
         let added = new.len();
         if added > 0 {
-            let loaded = collection.all[collection.shipped..].iter().chain(&new);
+            let loaded = collection.all[collection.first_saved..].iter().chain(&new);
             plylab_store::write_file(&collection.path, plylab_puzzles::write(loaded))?;
             collection.all.extend(new);
         }

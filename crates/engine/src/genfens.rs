@@ -1,6 +1,6 @@
 //! Openings for OpenBench's data generation: `genfens N seed S book None|FILE`.
 
-use std::{fs, io};
+use std::{fs, io, path::Path};
 
 use plylab_rules::{Epd, Game, Position, Variant};
 
@@ -39,6 +39,7 @@ pub struct Genfens {
     starts: Vec<Position>,
     plies: u64,
     engine: Engine,
+    ignored: String,
 }
 
 impl Genfens {
@@ -51,11 +52,25 @@ impl Genfens {
         };
         let (left, seed, book) =
             parse().ok_or_else(|| GenfensError::Arguments(arguments.into()))?;
+        let (book, ignored) = split_book(book);
         let (starts, plies) = match book {
             "None" => (vec![Position::default()], PLIES_FROM_START),
             path => (read_book(path)?, PLIES_FROM_BOOK),
         };
-        Ok(Self { left, random: seed, starts, plies, engine: Engine::default() })
+        Ok(Self {
+            left,
+            random: seed,
+            starts,
+            plies,
+            engine: Engine::default(),
+            ignored: ignored.trim().into(),
+        })
+    }
+
+    /// The words after the book. OpenBench passes on a workload's extra arguments, and none applies here.
+    #[doc(hidden)]
+    pub fn ignored(&self) -> &str {
+        &self.ignored
     }
 
     fn below(&mut self, bound: usize) -> Option<usize> {
@@ -86,6 +101,13 @@ impl Iterator for Genfens {
         self.left = self.left.checked_sub(1)?;
         Some((0..MAX_TRIES).find_map(|_| self.attempt()).ok_or(GenfensError::Barren))
     }
+}
+
+/// The book and the words after it. Its path may have spaces.
+fn split_book(text: &str) -> (&str, &str) {
+    let ends = || text.match_indices(' ').map(|(at, _)| at).chain([text.len()]);
+    let is_book = |&end: &usize| &text[..end] == "None" || Path::new(&text[..end]).is_file();
+    text.split_at(ends().rfind(is_book).unwrap_or(text.len()))
 }
 
 fn read_book(path: &str) -> Result<Vec<Position>, GenfensError> {
@@ -121,7 +143,7 @@ mod tests {
     #[test]
     fn a_seed_gives_its_own_distinct_openings_with_either_side_to_move() {
         let first = openings("40 seed 18446744073709551615 book None ");
-        assert_eq!(first, openings("40 seed 18446744073709551615 book None"));
+        assert_eq!(first, openings("40 seed 18446744073709551615 book None plies=8 -x"));
         assert_eq!(first.iter().filter(|opening| opening.turn() == Color::White).count(), 20);
         let both = first.into_iter().chain(openings("40 seed 0 book None"));
         assert_eq!(both.map(|opening| opening.key()).collect::<HashSet<_>>().len(), 80);

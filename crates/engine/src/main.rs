@@ -47,7 +47,11 @@ fn main() -> ExitCode {
 }
 
 fn genfens(arguments: &str) -> Result<(), GenfensError> {
-    for opening in Genfens::new(arguments)? {
+    let openings = Genfens::new(arguments)?;
+    if !openings.ignored().is_empty() {
+        let _ = writeln!(io::stderr(), "info string ignored: {}", openings.ignored());
+    }
+    for opening in openings {
         if writeln!(io::stdout(), "info string genfens {}", opening?).is_err() {
             break;
         }

@@ -17,6 +17,9 @@ pub struct SpsaSummary {
     pub parameters: Vec<Tuned>,
     /// How many games ended in each way.
     pub endings: BTreeMap<End, u64>,
+    /// Why the run is invalid, if it is. Its values then mean nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flaw: Option<String>,
     /// Whether the run was stopped before its end.
     pub interrupted: bool,
     /// What the user was warned of.

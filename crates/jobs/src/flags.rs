@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use plylab_rules::cpu::cores;
 use plylab_samples::Unfit;
+use plylab_store::{MANIFEST_FILE, SUMMARY_FILE};
 
-use crate::Failure;
+use crate::{Failure, Job};
 
 const MAX_THREADS: i64 = 1024;
 
@@ -40,6 +41,13 @@ pub struct Out {
 impl Out {
     pub(crate) fn at(folder: impl Into<PathBuf>) -> Self {
         Self { folder: Some(folder.into()) }
+    }
+
+    /// The files that a job of type `J` may write there. A new folder has none yet.
+    pub fn files<J: Job>(&self) -> impl Iterator<Item = PathBuf> + use<'_, J> {
+        let names =
+            || J::WRITES.iter().chain(&[MANIFEST_FILE, SUMMARY_FILE, plylab_report::REPORT_FILE]);
+        self.folder.iter().flat_map(move |folder| names().map(|name| folder.join(name)))
     }
 
     /// The folder given, or else a new one whose name starts with `stem`.

@@ -39,6 +39,7 @@ mod finish;
 mod flags;
 mod games;
 mod job;
+mod rated_games;
 mod rating_list;
 mod reading;
 mod stages;

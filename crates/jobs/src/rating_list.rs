@@ -36,14 +36,15 @@ pub fn text(list: &RatingList) -> String {
             );
         }
     }
+    let draws = list.players.iter().map(|player| player.draws).sum::<u64>() / 2;
     let advantage = list.first_move_advantage;
     text + &format!(
-        "\n{} games, {} of them in pairs. Moving first is worth {:.1} ± {:.1} Elo, and equals draw {:.1}%.\n\
+        "\n{} games, {} of them in pairs. Moving first is worth {:.1} ± {:.1} Elo, and {:.1}% were drawn.\n\
          Intervals are 95%.",
         list.games,
         2 * list.pairs,
         advantage.value,
         advantage.margin(),
-        100.0 * list.draw_rate
+        100.0 * draws as f64 / list.games as f64
     )
 }

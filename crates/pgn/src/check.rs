@@ -3,10 +3,11 @@
 use plylab_rules::cpu;
 
 use crate::clean::Tokenizer;
+use crate::endings::{self, Tail};
 use crate::frame::{Batch, Kind, count_lines};
 use crate::lenient::{self, Reading};
 use crate::problem::{Fault, excerpt};
-use crate::{Date, Game, GameResult, Problem, Repair, bare, start};
+use crate::{Date, Game, GameResult, Note, Problem, Repair, bare, start};
 
 /// After this many warnings about one game, the rest are only counted.
 const MAX_WARNINGS: usize = 10;
@@ -22,25 +23,29 @@ impl<'a> Checker<'a> {
         Self { batch, tokenizer: Tokenizer::new(batch) }
     }
 
-    /// Reads frame `index` into `game`, and returns whether it holds one.
+    /// Reads frame `index` into `game`, and returns whether it holds one. `report` gets each
+    /// problem, and whether it is routine.
     pub(crate) fn check(
         &mut self,
         index: usize,
         game: &mut Game,
-        mut report: impl FnMut(Problem),
+        mut report: impl FnMut(Problem, bool),
     ) -> bool {
         let (file, frame) = (&self.batch.file, &self.batch.frames[index]);
         let text = &self.batch.text[frame.span.clone()];
         let mut report = |fault: Fault, game, skipped| {
             let line = frame.line + count_lines(&text[..fault.at]);
-            report(Problem {
-                file: file.clone(),
-                line,
-                game,
-                skipped,
-                cause: fault.cause,
-                _non_exhaustive: (),
-            });
+            report(
+                Problem {
+                    file: file.clone(),
+                    line,
+                    game,
+                    skipped,
+                    cause: fault.cause,
+                    _non_exhaustive: (),
+                },
+                fault.is_routine,
+            );
         };
         let number = Some(frame.number);
         match &frame.kind {
@@ -84,7 +89,7 @@ impl<'a> Checker<'a> {
             .or_else(|| self.tokenizer.read(index, game));
         let Reading { result, mut warnings } = match standard {
             Some(result) => Reading { result: Some(result), warnings: Vec::new() },
-            None => lenient::read(text, movetext, game).map_err(|mut fault| {
+            None => read_unusual(text, movetext, game).map_err(|mut fault| {
                 if ends_file && !text[fault.at..].contains(char::is_whitespace) {
                     fault.cause.push_str(", and the file ends there: it may be cut short");
                 }
@@ -95,13 +100,13 @@ impl<'a> Checker<'a> {
             let more = warnings.split_off(MAX_WARNINGS);
             warnings.push(Fault::new(more[0].at, format!("and {} more warnings", more.len())));
         }
-        if result.is_none() && ends_file {
+        if result.is_none() && ends_file && game.walkover().is_none() {
             warnings.push(Fault::new(
                 last_byte(),
                 "no result ends the moves: the file may be cut short",
             ));
-        } else if result.is_none() && game.moves.is_empty() {
-            warnings.push(Fault::new(0, "its tags are followed by no move and no result"));
+        } else if result.is_none() && game.moves.is_empty() && game.walkover().is_none() {
+            warnings.push(Fault::routine(0, "its tags are followed by no move and no result"));
         }
         warnings.extend(settle_result(game, result).map(|cause| Fault::new(last_byte(), cause)));
         warnings.extend(about_fen.map(|cause| at_tag("fen", cause)));
@@ -116,6 +121,23 @@ impl<'a> Checker<'a> {
     }
 }
 
+/// Reads a movetext that is not standard, and that may end in something other than a move or a result.
+fn read_unusual(text: &str, movetext: usize, game: &mut Game) -> Result<Reading, Fault> {
+    let walkover =
+        endings::before_walkover(text, game).filter(|(before, _)| before.len() >= movetext);
+    if let Some((before, result)) = walkover {
+        return Ok(Reading { result: Some(result), ..lenient::read(before, movetext, game)? });
+    }
+    lenient::read(text, movetext, game).or_else(|fault| {
+        let Some(tail) = Tail::at(text, fault.at, game) else { return Err(fault) };
+        let mut reading = lenient::read(&text[..fault.at], movetext, game).map_err(|_| fault)?;
+        game.notes.push((game.moves.len(), Note::Comment(tail.text.replace(['{', '}'], ""))));
+        game.repair(Repair::Comment);
+        reading.warnings.push(tail.warning);
+        Ok(Reading { result: reading.result.or(tail.result), ..reading })
+    })
+}
+
 /// Where the tag called `name`, in lower case, starts.
 fn find_tag(text: &str, name: &str) -> usize {
     text.to_ascii_lowercase().find(&format!("[{name}")).unwrap_or(0)
@@ -125,7 +147,8 @@ fn find_tag(text: &str, name: &str) -> usize {
 /// contradict each other.
 fn settle_result(game: &mut Game, written: Option<GameResult>) -> Option<String> {
     let tag = game.tags.known("Result");
-    let tagged = tag.and_then(|tag| tag.parse::<GameResult>().ok());
+    let tagged =
+        tag.and_then(|tag| tag.parse::<GameResult>().ok().or_else(|| Some(game.walkover()?.1)));
     let is_standard = written.is_some() && tag == written.map(GameResult::as_str);
     let known = |result: Option<GameResult>| result.filter(|&result| result != GameResult::Unknown);
     let (claimed, mut warning) = match (known(tagged), known(written)) {

@@ -1,5 +1,8 @@
 //! Scores and clocks, as sites and match runners write them in comments.
 //!
+//! These functions see one comment. [`Game::scores`](crate::Game::scores) and
+//! [`Game::clocks`](crate::Game::clocks) see them all, and so can tell their units.
+//!
 //! ```
 //! use std::time::Duration;
 //! use plylab_pgn::comment::{self, Eval};
@@ -18,8 +21,13 @@ use std::time::Duration;
 use plylab_rules::Color;
 pub use plylab_rules::Eval;
 
+use crate::scores::Written;
+
 /// Where the command `[%name ...]` lies in `comment`, and its operands.
-fn find_command<'a>(comment: &'a str, name: &str) -> Option<(ops::Range<usize>, &'a str)> {
+pub(crate) fn find_command<'a>(
+    comment: &'a str,
+    name: &str,
+) -> Option<(ops::Range<usize>, &'a str)> {
     memchr::memchr_iter(b'[', comment.as_bytes()).find_map(|start| {
         let after_name = comment[start + 1..].strip_prefix('%')?.strip_prefix(name)?;
         let after_name = after_name.strip_prefix(|c: char| c.is_whitespace())?;
@@ -39,56 +47,26 @@ pub fn without_eval(comment: &str) -> std::borrow::Cow<'_, str> {
 
 /// The `[%eval]` of a comment: White's view of the position after the move.
 pub fn eval(comment: &str) -> Option<Eval> {
-    // A depth may follow a comma.
-    let value = find_command(comment, "eval")?.1.split([',', ' ']).next()?;
-    match value.split_once('#') {
-        Some(("" | "+", moves)) => mate(moves, 1),
-        Some(("-", moves)) => mate(moves, 1).map(|eval| -eval),
-        Some(_) => None,
-        None => pawns(value),
-    }
+    Written::in_command(comment).map(Written::eval)
 }
 
 /// White's view of the score in a comment on a move by `mover`: an `[%eval]`, TCEC's `wv=0.92`, or a
 /// match runner's `+0.92/22 5.7s` or `-M8/30 0.1s`.
 pub fn score(comment: &str, mover: Color) -> Option<Eval> {
-    let tcec = || signed(comment.split(',').find_map(|field| field.trim().strip_prefix("wv="))?);
-    let runner = || {
-        let (score, depth) = comment.split([' ', ',', '\n']).next()?.split_once('/')?;
-        depth.parse::<u32>().ok().filter(|_| score.contains(['.', 'M']))?;
-        signed(score).map(|eval| eval.relative(mover))
-    };
-    eval(comment).or_else(runner).or_else(tcec)
-}
-
-/// A score in pawns, or as `M` and the half-moves to mate.
-fn signed(text: &str) -> Option<Eval> {
-    match text.split_once('M') {
-        Some(("" | "+", plies)) => mate(plies, 2),
-        Some(("-", plies)) => mate(plies, 2).map(|eval| -eval),
-        Some(_) => None,
-        None => pawns(text),
-    }
-}
-
-/// A mate whose distance is given in `units_per_move`. A distance of 0 does not say who is mated.
-fn mate(distance: &str, units_per_move: u16) -> Option<Eval> {
-    let distance: i16 = distance.parse().ok().filter(|&distance| distance != 0)?;
-    let moves = i32::from(distance.unsigned_abs().div_ceil(units_per_move));
-    Some(Eval::Mate(moves * i32::from(distance.signum())))
-}
-
-fn pawns(text: &str) -> Option<Eval> {
-    /// Beyond the scores that engines give to tablebase wins.
-    const MAX_PAWNS: f64 = 10_000.0;
-    let pawns: f64 = text.parse().ok().filter(|pawns: &f64| pawns.abs() <= MAX_PAWNS)?;
-    Some(Eval::Centipawns((pawns * 100.0).round() as i32))
+    let written = Written::find(comment).filter(|written| !written.could_be_prose)?;
+    Some(written.form.side().for_white(written.eval(), mover))
 }
 
 /// The `[%clk]` of a comment: the time that the mover has left.
 pub fn clock(comment: &str) -> Option<Duration> {
-    let mut parts = find_command(comment, "clk")?.1.split(':');
-    let seconds =
-        parts.try_fold(0.0, |total, part| Some(total * 60.0 + part.parse::<f64>().ok()?))?;
-    Duration::try_from_secs_f64(seconds).ok()
+    clock_and_fields(comment).map(|(clock, _)| clock)
+}
+
+/// The same, and how many numbers it is written with. A line may break anywhere between them.
+pub(crate) fn clock_and_fields(comment: &str) -> Option<(Duration, usize)> {
+    let mut fields = find_command(comment, "clk")?.1.split(':');
+    let (seconds, count) = fields.try_fold((0.0, 0), |(total, count), field| {
+        Some((total * 60.0 + field.trim().parse::<f64>().ok()?, count + 1))
+    })?;
+    Some((Duration::try_from_secs_f64(seconds).ok()?, count))
 }

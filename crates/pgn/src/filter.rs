@@ -103,6 +103,12 @@ fn same_name(one: &str, other: &str) -> bool {
     folded(one).eq(folded(other))
 }
 
+/// What the spellings of one name have in common.
+#[doc(hidden)]
+pub fn name_key(name: &str) -> String {
+    folded(name).collect()
+}
+
 fn folded(name: &str) -> impl Iterator<Item = char> {
     name.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase)
 }

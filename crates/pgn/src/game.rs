@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use plylab_rules::{Color, Move, Position, Variant};
 
-use crate::{Date, GameResult, Repair, Tags, TimeClass, TimeControl};
+use crate::{Date, GameResult, Repair, Tags, TimeClass};
 
 /// A game whose moves are all legal.
 ///
@@ -124,11 +124,6 @@ impl Game {
     pub fn date(&self) -> Option<Date> {
         let tags = ["Date", "UTCDate", "EndDate"];
         tags.into_iter().find_map(|name| self.tags.known(name)?.parse().ok())
-    }
-
-    /// The `TimeControl` tag.
-    pub fn time_control(&self) -> Option<TimeControl> {
-        TimeControl::read(self.tags.known("TimeControl")?)
     }
 
     /// The `TimeClass` tag, or else the class of the time control, or else one named by the event.

@@ -32,7 +32,10 @@
 mod bare;
 mod check;
 mod clean;
+mod clocks;
 pub mod comment;
+mod duplicates;
+mod endings;
 mod filter;
 mod frame;
 mod game;
@@ -43,22 +46,27 @@ mod pairs;
 mod problem;
 mod reader;
 mod replay;
+mod scores;
 mod start;
 mod tags;
 #[cfg(test)]
 mod tests;
 mod text;
+#[cfg(test)]
+mod tournament_tests;
 mod values;
 mod words;
 mod writer;
 
-pub use filter::Filter;
+pub use duplicates::{DuplicateKey, Duplicates};
+pub use filter::{Filter, name_key};
 pub use game::{Game, Note, Variation};
 pub use pairs::{PairKey, find_pairs};
 pub use problem::{
     Counts, Error, MAX_GAME_BYTES, MAX_NESTING, MAX_PLIES, Problem, Repair, UnknownPlayer,
 };
 pub use reader::Reader;
+pub use scores::{ScoreCheck, ScoreRules, ScoreSide, ScoreUnit, Scores, SideEvidence};
 pub use tags::Tags;
 pub use text::Text;
 pub use values::{Date, GameResult, TimeClass, TimeControl, ValueError};

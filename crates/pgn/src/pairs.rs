@@ -36,13 +36,14 @@ impl Game {
 }
 
 impl PairKey {
-    /// The key of a game, or `None` if it has neither two players' names nor a marked opening.
+    /// The key of a game, or `None` if it has no marked opening, and lacks two names or four half-moves.
     pub fn of(game: &Game) -> Option<Self> {
         let (book, played) = game.moves.split_at(game.book_plies());
         let has_opening = !book.is_empty() || game.start != Position::default();
         let [white, black] = Color::ALL.map(|color| game.player(color));
         let is_named = white != black && white != "?" && black != "?";
-        if !is_named && !has_opening {
+        // Two results with no moves have no opening in common.
+        if !has_opening && (!is_named || played.len() < DEPTHS[DEPTHS.len() - 2]) {
             return None;
         }
         let mut hasher = DefaultHasher::new();

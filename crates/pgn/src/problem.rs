@@ -29,6 +29,9 @@ pub enum Error {
     /// The filter names players, and no game has any of them.
     #[error("{0}")]
     UnknownPlayer(UnknownPlayer),
+    /// The scores of a file seem to be from the other side than its form has them from.
+    #[error("{0}")]
+    ScoreSide(String),
     /// The worker threads could not be started.
     #[error("cannot start the threads that read games: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
@@ -54,10 +57,46 @@ pub(crate) struct Fault {
     /// The byte at fault, from the start of the game's text.
     pub(crate) at: usize,
     pub(crate) cause: String,
+    /// It is a part of any tournament, so a file may have hundreds. Only the first is shown.
+    pub(crate) is_routine: bool,
 }
 
 impl Fault {
     pub(crate) fn new(at: usize, cause: impl Into<String>) -> Self {
-        Self { at, cause: cause.into() }
+        Self { at, cause: cause.into(), is_routine: false }
+    }
+
+    pub(crate) fn routine(at: usize, cause: &'static str) -> Self {
+        Self { is_routine: true, ..Self::new(at, cause) }
+    }
+}
+
+/// The routine warnings met so far, each kind with its second case and the number after its first.
+#[derive(Default)]
+pub(crate) struct Routine(Vec<(Problem, u64)>);
+
+impl Routine {
+    /// Gives the problem back if it is the first of its kind.
+    pub(crate) fn see(&mut self, problem: Problem) -> Option<Problem> {
+        let Some((kept, more)) = self.0.iter_mut().find(|(kept, _)| kept.cause == problem.cause)
+        else {
+            self.0.push((problem.clone(), 0));
+            return Some(problem);
+        };
+        if *more == 0 {
+            *kept = problem;
+        }
+        *more += 1;
+        None
+    }
+
+    /// One warning for all the others of each kind.
+    pub(crate) fn rest(self) -> impl Iterator<Item = Problem> {
+        self.0.into_iter().filter(|&(_, more)| more > 0).map(|(mut second, more)| {
+            if more > 1 {
+                second.cause += &format!(" (and likewise {} more)", more - 1);
+            }
+            second
+        })
     }
 }

@@ -1,6 +1,5 @@
 //! Reads games from several inputs, in parallel and in order.
 
-use std::collections::HashSet;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,7 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::check::Checker;
 use crate::filter::NameSearch;
 use crate::frame::{Batch, Framer};
-use crate::{Counts, Error, Filter, Game, Problem, Repair, Text, ordered};
+use crate::problem::Routine;
+use crate::{
+    Counts, DuplicateKey, Duplicates, Error, Filter, Game, Problem, Repair, Text, ordered,
+};
 
 enum Input {
     Path(PathBuf),
@@ -28,10 +30,12 @@ pub struct Reader<'a> {
 /// What became of one frame.
 enum Event<T> {
     Problem(Problem),
-    /// A game was read. It has a value if it passed the filters, and an id if duplicates matter.
+    /// A warning of which only the first is shown.
+    Routine(Problem),
+    /// A game was read. It has a value if it passed the filters, and a key if duplicates matter.
     Game {
         repairs: Vec<Repair>,
-        id: Option<u64>,
+        key: Option<DuplicateKey>,
         value: Option<T>,
     },
     Failure(Error),
@@ -92,8 +96,8 @@ impl<'a> Reader<'a> {
         // A mistyped last name should not wait for the files before it.
         inputs.iter().try_for_each(Input::check_exists)?;
         let names = NameSearch::new(&filter.players);
-        let (mut counts, mut seen, mut failure) = (Counts::default(), HashSet::new(), None);
-        let mut is_whole = true;
+        let (mut counts, mut seen, mut failure) = (Counts::default(), Duplicates::default(), None);
+        let (mut is_whole, mut routine) = (true, Routine::default());
         let mut handle = |event| {
             if stop.is_some_and(|stop| stop.load(Ordering::Relaxed)) {
                 return Break(());
@@ -107,8 +111,11 @@ impl<'a> Reader<'a> {
                     counts.skipped += u64::from(problem.skipped);
                     on_problem(problem);
                 }
-                Event::Game { repairs, id, value } => {
-                    let is_duplicate = id.is_some_and(|id| !seen.insert(id));
+                Event::Routine(problem) => {
+                    routine.see(problem).into_iter().for_each(&mut on_problem)
+                }
+                Event::Game { repairs, key, value } => {
+                    let is_duplicate = key.is_some_and(|key| seen.is_repeat(key));
                     crate::problem::count_game(
                         &mut counts,
                         &repairs,
@@ -130,6 +137,7 @@ impl<'a> Reader<'a> {
                 flow
             },
         )?;
+        routine.rest().for_each(on_problem);
         if is_whole && counts.read > 0 {
             counts.unknown_players = names.unknown();
             if !filter.players.is_empty() && counts.unknown_players.len() == filter.players.len() {
@@ -211,11 +219,19 @@ impl Piece {
         let mut events = Vec::with_capacity(self.batch.frames.len());
         let (mut checker, game) = (Checker::new(&self.batch), &mut self.game);
         for index in 0..self.batch.frames.len() {
-            if checker.check(index, game, |problem| events.push(Event::Problem(problem))) {
+            let report = |problem, is_routine| {
+                events.push(if is_routine {
+                    Event::Routine(problem)
+                } else {
+                    Event::Problem(problem)
+                });
+            };
+            if checker.check(index, game, report) {
                 names.see(game);
                 let value = filter.accepts(game).then(|| map(game));
-                let id = (filter.drop_duplicates && value.is_some()).then(|| game.id());
-                events.push(Event::Game { repairs: game.repairs.clone(), id, value });
+                let key =
+                    (filter.drop_duplicates && value.is_some()).then(|| DuplicateKey::of(game));
+                events.push(Event::Game { repairs: game.repairs.clone(), key, value });
             }
         }
         events

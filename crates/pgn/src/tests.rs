@@ -100,7 +100,6 @@ fn a_broken_game_is_named_and_its_neighbours_are_read() {
         ("1. e4 e5 2. N d4 1-0", "2.N is not a move"),
         ("1. e4 2. d5 1-0", "move number 2. stands where 1... is due"),
         ("1. e4 e5 2... d4 1-0", "move number 2... stands where 2. is due"),
-        ("1. e4 -- 2. d4 1-0", "the main line has a null move"),
         ("1. e4 {oops e5 1-0", "a comment is never closed"),
         ("1. e4 (1. d4 e5 2. Nf3 1-0", "a variation is never closed"),
         ("1. e4 ) e5 1-0", "closes no variation"),

@@ -22,6 +22,7 @@ mod dry_run;
 mod error;
 mod fields;
 mod file;
+mod guard;
 mod key;
 mod plan;
 mod reuse;

@@ -16,7 +16,7 @@ use serde_json::Value;
 use crate::{Action, Commands, Ending, Error, Key, Need, Step};
 
 /// Where folders are set aside. No stage's name starts with `_`.
-const SHELF: &str = "_earlier";
+pub(crate) const SHELF: &str = "_earlier";
 /// The version of the record's layout.
 const FORMAT: u32 = 1;
 

@@ -6,7 +6,8 @@ use plylab_store::{Manifest, Resume, Run};
 use serde_json::{Map, Value, json};
 
 use crate::{
-    Ending, Error, Kept, Need, Plan, StageSummary, Step, Summary, plan::Visit, reuse::Survey,
+    Ending, Error, Kept, Need, Plan, StageSummary, Step, Summary, guard::is_a_stages_file,
+    plan::Visit, reuse::Survey,
 };
 
 /// The kind of a pipeline's run folder.
@@ -64,7 +65,7 @@ impl Plan<'_> {
             Ok::<_, E>(outcome.ending == Ending::Done)
         })?;
         summary.ending = worst_ending(&summary);
-        remove_stale_copies(&summary, out);
+        remove_stale_copies(&summary, out)?;
         run.replace_manifest(self.manifest()?).map_err(Error::from)?;
         run.write_summary(&summary).map_err(Error::from)?;
         Ok(summary)
@@ -83,14 +84,15 @@ fn give_folder(run: &Run, step: &Step, summary: &Value) -> Result<(), Error> {
 }
 
 /// The copy of a file that passed in the last run, and no longer does, would mislead.
-fn remove_stale_copies(pipeline: &Summary, out: &Path) {
+fn remove_stale_copies(pipeline: &Summary, out: &Path) -> Result<(), Error> {
     let last: Summary = plylab_store::read_summary(out).unwrap_or_default();
     for file in last.kept.iter().filter_map(|kept| Path::new(&kept.file).file_name()) {
-        if pipeline.kept.iter().all(|kept| file != kept.file.as_str()) {
-            // It may have been removed by hand.
-            let _ = fs::remove_file(out.join(file));
+        let is_stale = pipeline.kept.iter().all(|kept| file != kept.file.as_str());
+        if is_stale && is_a_stages_file(out, &out.join(file)) {
+            plylab_store::remove_file(&out.join(file))?;
         }
     }
+    Ok(())
 }
 
 fn record(
@@ -102,9 +104,8 @@ fn record(
 ) -> Result<(), Error> {
     let Visit { stage, generation, step, at_stake } = visit;
     for (keep, source) in at_stake.iter().filter(|_| ending == Ending::Done) {
+        let file = keep.file_for(source).to_string_lossy().into_owned();
         let source = Path::new(source);
-        let file = Path::new(&keep.name).with_extension(source.extension().unwrap_or_default());
-        let file = file.to_string_lossy().into_owned();
         let contents = fs::read(source)
             .map_err(|cause| plylab_store::Error::Read { path: source.to_owned(), cause })?;
         plylab_store::write_file(run.path(&file), contents)?;

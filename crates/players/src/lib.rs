@@ -33,7 +33,7 @@ pub use affinity::{Affinity, AffinityError};
 pub use capacity::{Capacity, Resource};
 pub use context::Context;
 pub use entrant::{Entrant, Error};
-pub use platform::end_on_hangup;
+pub use platform::{end_on_hangup, heeding_nohup};
 pub use player::{Fault, FaultKind, Player, Reply, Request};
 pub use plylab_engine::{Clock, Score};
 pub use plylab_formats::{Limit, LimitError, TimeControl};

@@ -6,7 +6,7 @@
 use std::{
     env,
     fs::{self, File},
-    io,
+    io::{self, Read},
     path::{self, Path, PathBuf},
     sync::Once,
 };
@@ -76,6 +76,16 @@ impl Program {
             _folder: folder,
             _sweeper: sweeper,
         })
+    }
+
+    pub(crate) fn is_script(&self) -> bool {
+        let mut start = [0; 2];
+        let is_read =
+            File::open(&self.copy).and_then(|mut file| file.read_exact(&mut start)).is_ok();
+        let is_batch = |extension: &std::ffi::OsStr| {
+            ["bat", "cmd"].iter().any(|it| extension.eq_ignore_ascii_case(it))
+        };
+        (is_read && start == *b"#!") || self.copy.extension().is_some_and(is_batch)
     }
 
     pub(crate) fn hash(&self) -> blake3::Hash {

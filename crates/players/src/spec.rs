@@ -1,6 +1,10 @@
 //! A player as the user writes it: `builtin,weights=new.toml` or `stockfish,name=sf,nodes=1000`.
 
-use std::{fmt, path::Path, str::FromStr};
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
 
 use crate::{Limit, LimitError, cause::Cause};
 
@@ -129,6 +133,19 @@ impl Spec {
     pub fn threads(&self) -> usize {
         let option = self.options.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("Threads"));
         option.and_then(|(_, value)| value.parse().ok()).unwrap_or(1).max(1)
+    }
+
+    /// The files that it names: its program, and any among its arguments and its options' values.
+    #[doc(hidden)]
+    pub fn files(&self) -> Vec<PathBuf> {
+        let program = if let Source::Program(path) = &self.source { Some(path) } else { None };
+        let (arguments, dir) =
+            (self.arguments().unwrap_or_default(), self.setting("dir").unwrap_or(""));
+        let words = program
+            .into_iter()
+            .chain(&arguments)
+            .chain(self.options.iter().map(|(_, value)| value));
+        words.map(|word| Path::new(dir).join(word)).filter(|path| path.is_file()).collect()
     }
 
     pub(crate) fn setting(&self, key: &str) -> Option<&str> {

@@ -32,7 +32,10 @@ pub struct Report {
 /// Writes the `report.html` of the run in `folder`, replacing any older one.
 pub fn write(folder: &Path) -> Result<Report> {
     let folder = Folder::open(folder)?;
-    let page = pages::page(&folder)?;
+    let page = pages::page(&folder).map_err(|error| match error {
+        Error::Query(_) => folder.damaged_table().unwrap_or(error),
+        error => error,
+    })?;
     let path = folder.path(REPORT_FILE);
     plylab_store::write_file(&path, page.document(folder.manifest()))?;
     Ok(Report { path, answer: page.answer.plain_text() })

@@ -1,6 +1,6 @@
 //! bulletformat: a position in 32 bytes, turned so that the side to move is White.
 //!
-//! The first 24 bytes are as in [marlinformat](crate::marlin), with no castling rights. Then come the
+//! The first 24 bytes are as in marlinformat, with no castling rights. Then come the
 //! mover's 16-bit score, its half points, its king's square, and the other king's as that side sees it.
 
 use plylab_rules::{Bitboard, Color, Fen, Piece, Position, Role, Square, Variant};

@@ -89,6 +89,7 @@ pub fn check(inputs: &Inputs, watch: &Watch) -> Result<Census, Error> {
     };
     // By the side to move: the results of the side that the score puts clearly ahead.
     let mut leaders = [[0; 3]; 2];
+    let inputs = Inputs { takes_any_side: true, ..inputs.clone() };
     census.skipped = inputs.read(watch, |entry| {
         if let Entry::Game(game) = &entry {
             census.games += 1;

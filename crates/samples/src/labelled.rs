@@ -9,7 +9,7 @@
 
 use std::io::BufRead;
 
-use plylab_pgn::Text;
+use plylab_pgn::{ScoreSide, SideEvidence, Text};
 use plylab_rules::{Fen, FenError, Position, Variant};
 
 /// How much of a bad field an error shows.
@@ -47,6 +47,24 @@ pub struct Label<'a> {
     pub score: Option<f32>,
     /// What the lines of one game have in common.
     pub game: Option<&'a str>,
+    /// Whether the score is an EPD's `ce`, which was turned round from the mover's side.
+    pub is_ce: bool,
+}
+
+impl Label<'_> {
+    /// Turns the score round if the user says that it is written from the other side than its form
+    /// has it from. If they say nothing, returns what the result shows of that.
+    pub fn settle_side(&mut self, position: &Position, side: Option<ScoreSide>) -> SideEvidence {
+        let usual = if self.is_ce { ScoreSide::Mover } else { ScoreSide::White };
+        match (&mut self.score, side) {
+            (Some(score), None) => {
+                return SideEvidence::of_position(usual, position.turn(), *score, self.result);
+            }
+            (Some(score), Some(side)) if side != usual => *score *= position.turn().pick(1.0, -1.0),
+            _ => {}
+        }
+        SideEvidence::default()
+    }
 }
 
 /// Whether a line near the top starts with a board, before any that starts as PGN does.
@@ -123,7 +141,7 @@ fn bare(field: &str) -> &str {
 
 fn plain_label(result: &str, score: &str) -> Result<Label<'static>, LineError> {
     let score = (!bare(score).is_empty()).then(|| parse_score(score)).transpose()?;
-    Ok(Label { result: parse_result(result)?, score, game: None })
+    Ok(Label { result: parse_result(result)?, score, ..Label::default() })
 }
 
 fn operations(mut rest: &str, mover_sign: f32) -> Result<Label<'_>, LineError> {
@@ -140,7 +158,7 @@ fn operations(mut rest: &str, mover_sign: f32) -> Result<Label<'_>, LineError> {
         let (opcode, operand) = split_field(&rest[..end.unwrap_or(rest.len())]);
         match opcode {
             "c9" => result = Some(parse_result(operand)?),
-            "ce" => label.score = Some(mover_sign * parse_score(operand)?),
+            "ce" => (label.score, label.is_ce) = (Some(mover_sign * parse_score(operand)?), true),
             "game" => label.game = Some(bare(operand)),
             // Other sets have it in one of these, which may also hold a score or a count.
             "c1" | "c2" if is_spelt_as_result(opcode, bare(operand)) => {
@@ -164,17 +182,30 @@ fn parse_result(field: &str) -> Result<f32, LineError> {
         "" => Err(LineError::NoResult),
         "1-0" => Ok(1.0),
         "0-1" => Ok(0.0),
-        "1/2-1/2" | "1/2" | "½-½" | "0.5-0.5" => Ok(0.5),
-        text @ ("-1" | "-1.0" | "2" | "2.0") => Err(LineError::OtherScale(text.into())),
+        "1/2-1/2" | "1/2" | "½-½" | "0.5-0.5" | "0,5-0,5" | "½" => Ok(0.5),
+        text @ ("-1" | "-1.0" | "-1,0" | "2" | "2.0" | "2,0") => {
+            Err(LineError::OtherScale(text.into()))
+        }
         text => {
-            let number = text.parse().ok().filter(|number| (0.0..=1.0).contains(number));
+            let number = number(text).filter(|number| (0.0..=1.0).contains(number));
             number.ok_or_else(|| LineError::Result(excerpt(text)))
         }
     }
 }
 
+/// Where a comma is the decimal sign, spreadsheets split their fields by `;` or by tabs.
+fn number(text: &str) -> Option<f32> {
+    text.parse().ok().or_else(|| {
+        // Three digits after it could be thousands.
+        let (whole, decimals) = text
+            .split_once(',')
+            .filter(|(whole, decimals)| decimals.len() != 3 || *whole == "0")?;
+        format!("{whole}.{decimals}").parse().ok()
+    })
+}
+
 fn parse_score(field: &str) -> Result<f32, LineError> {
-    let score = bare(field).parse().ok().filter(|score: &f32| score.is_finite());
+    let score = number(bare(field)).filter(|score| score.is_finite());
     score.ok_or_else(|| LineError::Score(excerpt(bare(field))))
 }
 
@@ -230,6 +261,9 @@ mod tests {
             (" 3 [0]", 0.0, None),
             (" 0 1 | 35 | [1.0] |", 1.0, Some(35.0)),
             (" 0 1;35;0.5;", 0.5, Some(35.0)),
+            (" 0 1;35;0,5", 0.5, Some(35.0)),
+            (" 0 1;0,5", 0.5, None),
+            (" 0 1\t-12,5\t1,0", 1.0, Some(-12.5)),
             (" 0 1,-35,0", 0.0, Some(-35.0)),
             (" 0 1\t35\t1-0", 1.0, Some(35.0)),
             (" 0 1 35 1.0", 1.0, Some(35.0)),
@@ -258,13 +292,16 @@ mod tests {
     fn a_spreadsheets_quotes_are_no_part_of_the_fields() {
         let line = format!(r#""{BLACK_TO_MOVE} 0 1","35","0.5""#);
         assert!(starts_with_board(&line));
-        assert_eq!(parse(&line).unwrap().1, Label { result: 0.5, score: Some(35.0), game: None });
+        assert_eq!(
+            parse(&line).unwrap().1,
+            Label { result: 0.5, score: Some(35.0), ..Label::default() }
+        );
     }
 
     #[test]
     fn a_written_line_reads_back() {
         let position: Position = BLACK_TO_MOVE.parse().unwrap();
-        let label = Label { result: 0.75, score: Some(40.0), game: Some("12") };
+        let label = Label { result: 0.75, score: Some(40.0), game: Some("12"), is_ce: true };
         let mut line = String::new();
         write(&mut line, &position, &label);
         assert_eq!(parse(line.trim_end()), Ok((position, label)));

@@ -8,7 +8,7 @@ use std::{
 };
 
 use plylab_formats::{Unit, Watch};
-use plylab_pgn::{Reader, Text};
+use plylab_pgn::{Game, Reader, ScoreCheck, ScoreRules, SideEvidence, Text};
 
 use crate::{
     Error, Format, Sample, ScoredGame, Skipped, bullet, format::is_named_as_compressed, labelled,
@@ -33,6 +33,12 @@ pub struct Inputs {
     /// Stop at a line or a game that cannot be read, instead of skipping it.
     #[arg(long)]
     pub strict: bool,
+    /// How to read the scores of text and PGN.
+    #[command(flatten)]
+    pub scores: ScoreRules,
+    /// Reads on where the scores seem to be from the wrong side, for a caller that reports on that.
+    #[arg(skip)]
+    pub(crate) takes_any_side: bool,
 }
 
 /// What a file holds many of.
@@ -66,7 +72,13 @@ impl Entry {
 impl Inputs {
     /// These files, each in the format that it seems to have.
     pub fn new(files: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
-        Self { files: files.into_iter().map(Into::into).collect(), format: None, strict: false }
+        Self {
+            files: files.into_iter().map(Into::into).collect(),
+            format: None,
+            strict: false,
+            scores: ScoreRules::default(),
+            takes_any_side: false,
+        }
     }
 
     /// The format of one of the files, unless it is text or PGN, which go by their contents.
@@ -119,6 +131,15 @@ impl Inputs {
         Ok(skipped)
     }
 
+    pub(crate) fn check_side(
+        &self,
+        check: &mut ScoreCheck,
+        file: &str,
+        evidence: SideEvidence,
+    ) -> Result<(), Error> {
+        if self.takes_any_side { Ok(()) } else { Ok(check.add(file, evidence)?) }
+    }
+
     fn read_text<E: From<Error>>(
         &self,
         path: &Path,
@@ -137,7 +158,7 @@ impl Inputs {
         };
         let mut text = Text::open(path).map_err(Error::from)?;
         if labelled::holds_lines(&mut text)? {
-            return text::read(text, |line| match line {
+            return text::read(text, self, |line| match line {
                 Ok(sample) => take(Entry::Position(sample)),
                 Err(error) if self.strict => Err(error.into()),
                 Err(error) => {
@@ -147,17 +168,26 @@ impl Inputs {
                 }
             });
         }
+        let (name, mut check, mut doubt) = (text.name().to_owned(), ScoreCheck::default(), None);
+        let decode = |game: &Game| {
+            let scores = game.scores(self.scores);
+            (pgn::decode(game, &scores), scores.evidence, scores.doubt(game))
+        };
         let mut taken = Ok(());
-        let on_game = |game| {
-            match game {
-                Some(game) => taken = take(Entry::Game(game)),
-                None => skipped.undecided_games += 1,
+        let on_game = |(game, evidence, its_doubt): (_, _, Option<String>)| {
+            doubt = doubt.take().or(its_doubt);
+            match (self.check_side(&mut check, &name, evidence), game) {
+                (Err(error), _) => taken = Err(error.into()),
+                (Ok(()), Some(game)) => taken = take(Entry::Game(game)),
+                (Ok(()), None) => skipped.undecided_games += 1,
             }
             if taken.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
         let reader = Reader::from_text(text).strict(self.strict);
-        let counts = reader.read(pgn::decode, on_game, |problem| warn(problem.to_string()));
+        let counts = reader.read(decode, on_game, |problem| warn(problem.to_string()));
         taken?;
+        check.finish().map_err(Error::from)?;
+        doubt.into_iter().for_each(|doubt| watch.warn(doubt));
         skipped.games += counts.map_err(Error::from)?.skipped;
         Ok(())
     }

@@ -2,11 +2,11 @@
 
 use std::io::{BufRead, Read, Write};
 
-use plylab_pgn::Text;
+use plylab_pgn::{ScoreCheck, Text};
 use plylab_stats::Outcome;
 
 use crate::{
-    Error, Sample, WhiteScore,
+    Error, Inputs, Sample, WhiteScore,
     labelled::{self, LineError},
 };
 
@@ -25,9 +25,11 @@ pub(crate) fn encode(sample: &Sample, bytes: &mut Vec<u8>) {
 /// Calls `take` with each line's sample, or with the error for a line that may be skipped.
 pub(crate) fn read<E: From<Error>>(
     mut text: Text,
+    inputs: &Inputs,
     mut take: impl FnMut(Result<Sample, Error>) -> Result<(), E>,
 ) -> Result<(), E> {
     let (file, mut line) = (text.name().to_owned(), String::new());
+    let mut check = ScoreCheck::default();
     for number in 1.. {
         let refuse = |cause: String| Error::Line { file: file.clone(), line: number, cause };
         line.clear();
@@ -40,7 +42,7 @@ pub(crate) fn read<E: From<Error>>(
             _ if line.trim().is_empty() || line.trim_start().starts_with('#') => continue,
             _ => {}
         }
-        let (position, label) = match labelled::parse(line.trim()) {
+        let (position, mut label) = match labelled::parse(line.trim()) {
             Ok(parsed) => parsed,
             // On a scale of -1, 0, 1 or 0, 1, 2 the other lines would be read, and read wrong.
             Err(error @ LineError::OtherScale(_)) => return Err(refuse(error.to_string()).into()),
@@ -49,6 +51,7 @@ pub(crate) fn read<E: From<Error>>(
                 continue;
             }
         };
+        inputs.check_side(&mut check, &file, label.settle_side(&position, inputs.scores.side))?;
         let result =
             Outcome::ALL.into_iter().find(|result| result.score() == f64::from(label.result));
         let score = label.score.map_or(WhiteScore::NONE, WhiteScore::from_number);
@@ -57,5 +60,5 @@ pub(crate) fn read<E: From<Error>>(
             None => Err(refuse(format!("the result {} is not 1, 0.5 or 0", label.result))),
         })?;
     }
-    Ok(())
+    Ok(check.finish().map_err(Error::from)?)
 }

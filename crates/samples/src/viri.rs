@@ -1,6 +1,6 @@
 //! viriformat: whole games, at four bytes a position.
 //!
-//! A game is its start and result in [marlinformat](crate::marlin), then a 16-bit move and White's
+//! A game is its start and result in marlinformat, then a 16-bit move and White's
 //! 16-bit score for each ply, then four zero bytes. From its lowest bit a move has the origin (6),
 //! the destination (6), the promotion from knight to queen (2) and the kind (2).
 

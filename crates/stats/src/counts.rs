@@ -8,6 +8,9 @@ use crate::interval::{Z95, normal_cdf};
 /// Stands in for a count of zero, so that no result is impossible and no variance is zero.
 const EMPTY_CELL: f64 = 0.001;
 
+/// The normal approximation is trusted once this many results differ from the commonest one.
+const ENOUGH_SPREAD: u64 = 40;
+
 /// How a game went for one player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -157,8 +160,33 @@ impl<const N: usize> Counts<N> {
         self
     }
 
-    /// Elo, normalized Elo and the likelihood of superiority, by the normal approximation.
+    /// Elo, normalized Elo and the likelihood of superiority. Where the results are few or nearly
+    /// all alike, the intervals are score intervals, and else those of the normal approximation.
     pub fn estimate(&self) -> EloEstimate {
+        let (sample, normal) = (self.sample(), self.normal_estimate());
+        // With one kind of result, the figure itself is set by the filler of the empty cells.
+        let is_mixed = self.0.iter().filter(|&&count| count > 0).count() > 1;
+        let margin =
+            normal.nelo_margin() * if is_mixed { sample.normalized_variance().sqrt() } else { 1.0 };
+        let nelo_ci95 = [normal.nelo - margin, normal.nelo + margin];
+        if self.total() - self.0.into_iter().max().unwrap_or(0) >= ENOUGH_SPREAD {
+            return EloEstimate { nelo_ci95, ..normal };
+        }
+        let ends = sample.interval();
+        let per_game = elo::NORMALIZED_PER_SIGMA / (Self::GAMES_EACH as f64).sqrt();
+        let [low, high] =
+            ends.map(|(score, sigma)| per_game * (score - 0.5) / sigma.max(f64::EPSILON));
+        EloEstimate {
+            elo_ci95: ends.map(|(score, _)| elo::from_score(score)),
+            los: normal_cdf(sample.z(0.5)),
+            nelo_ci95: [low.min(nelo_ci95[0]), high.max(nelo_ci95[1])],
+            ..normal
+        }
+    }
+
+    /// The same by the normal approximation alone, as fishtest has it. Its intervals are far too
+    /// narrow for results that are nearly all alike.
+    pub fn normal_estimate(&self) -> EloEstimate {
         let sample = self.sample();
         let (score, sigma) = mean_and_sigma(&sample.shares);
         let error = sigma / sample.size.sqrt();
@@ -186,6 +214,23 @@ impl<const N: usize> Counts<N> {
 pub(crate) struct Sample<const N: usize> {
     pub(crate) shares: [f64; N],
     pub(crate) size: f64,
+}
+
+impl<const N: usize> Sample<N> {
+    /// `n` times the variance of `t = (mean − ½) / sigma`, which is `1 − t × skewness + t² × (kurtosis − 1) / 4`
+    /// by the delta method. It is 1 between equals, and grows with the gap, since `sigma` is estimated too.
+    fn normalized_variance(&self) -> f64 {
+        let (mean, sigma) = mean_and_sigma(&self.shares);
+        let moment = |power| -> f64 {
+            self.shares
+                .iter()
+                .zip(scores::<N>())
+                .map(|(share, score)| share * ((score - mean) / sigma).powi(power))
+                .sum()
+        };
+        let t = (mean - 0.5) / sigma;
+        (1.0 - t * moment(3) + t * t * (moment(4) - 1.0) / 4.0).max(0.0)
+    }
 }
 
 /// The score of each cell.

@@ -12,6 +12,7 @@
 
 mod counts;
 pub mod elo;
+mod few;
 mod in_order;
 mod interval;
 pub mod optimise;

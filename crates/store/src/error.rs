@@ -28,6 +28,16 @@ pub enum Error {
     #[error("{path} is not a run folder and is not empty (it holds {file}); choose another --out")]
     Foreign { path: PathBuf, file: String },
 
+    #[error(
+        "{path} would be written over, and this run did not make it; move it, or choose another --out"
+    )]
+    NotOurs { path: PathBuf },
+
+    #[error(
+        "{input} is an input, and would be written over as {output}; copy it elsewhere, or write elsewhere"
+    )]
+    InputIsOutput { input: PathBuf, output: PathBuf },
+
     #[error("{path} is not a run folder: it has no {MANIFEST_FILE}")]
     NotARun { path: PathBuf },
 

@@ -31,6 +31,7 @@
 
 mod atomic;
 mod error;
+mod guard;
 mod hash;
 mod journal;
 mod manifest;
@@ -42,6 +43,8 @@ mod table;
 
 pub use atomic::{AtomicFile, write_file, write_json};
 pub use error::{Error, Result};
+#[doc(hidden)]
+pub use guard::{remove_file, spare_inputs};
 pub use hash::{hash_bytes, hash_file};
 pub use journal::{Journal, Offset, Records, journal_path};
 pub use manifest::{Fingerprint, Manifest};

@@ -38,7 +38,8 @@ impl Resume {
     }
 
     /// Describes each change from `old` to `new` that is not accepted.
-    pub(crate) fn differences(&self, old: &Manifest, new: &Manifest) -> Vec<String> {
+    #[doc(hidden)]
+    pub fn differences(&self, old: &Manifest, new: &Manifest) -> Vec<String> {
         if old.kind != new.kind {
             return vec![format!("it was made by `{}`, not `{}`", old.kind, new.kind)];
         }

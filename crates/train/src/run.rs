@@ -56,6 +56,9 @@ pub fn train(
     let first_weights = start.as_ref().map_or_else(random, Quantised::weights_of);
     let mut manifest = Manifest::new(Kind::Train.name(), settings.seed, settings)?;
     manifest.settings["format"] = inputs.format.map(|format| format.to_string()).into();
+    if !inputs.scores.is_default() {
+        manifest.settings["scores"] = serde_json::json!(inputs.scores);
+    }
     for path in &inputs.files {
         manifest = manifest.with_input(path)?;
     }

@@ -4,7 +4,7 @@ use std::num::{NonZeroU16, NonZeroU32};
 use std::path::PathBuf;
 
 use clap::builder::{ArgPredicate, StringValueParser, TypedValueParser};
-use plylab_pgn::Filter;
+use plylab_pgn::{Filter, ScoreRules};
 use plylab_samples::Format;
 use serde::Serialize;
 
@@ -55,6 +55,10 @@ pub struct Settings {
     #[arg(long, value_name = "FORMAT")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub format: Option<Format>,
+    /// How to read the scores of PGN and of labelled lines.
+    #[command(flatten)]
+    #[serde(skip_serializing_if = "ScoreRules::is_default")]
+    pub scores: ScoreRules,
     /// What to fit: material, pst, mobility, pawns, king, pieces, or one term as pst.king [default: all].
     #[arg(long, value_name = "TERM", value_delimiter = ',', value_parser = StringValueParser::new().map(|term| term.trim().to_owned()))]
     pub terms: Vec<String>,
@@ -113,10 +117,17 @@ pub struct Settings {
     pub seed: u64,
 }
 
+impl Settings {
+    pub(crate) fn uses_scores(&self) -> bool {
+        self.lambda > 0.0 || self.export_positions
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
             format: None,
+            scores: ScoreRules::default(),
             terms: Vec::new(),
             weights: None,
             tracer: None,

@@ -10,6 +10,11 @@ use super::{
 };
 use crate::{Error, GameRecord, Pace, event::Reporter, field::Field, tables::GameFiles};
 
+/// The settings that may differ from those of the run that a folder holds.
+pub(super) fn resume() -> Resume {
+    Resume::new().may_grow("games").may_change("anchor")
+}
+
 pub(super) struct Ledger<'a> {
     contest: &'a Contest,
     field: &'a Field,
@@ -28,8 +33,7 @@ impl<'a> Ledger<'a> {
         reporter: &mut Reporter,
     ) -> Result<Self, Error> {
         let (schedule, planned) = contest.plan(field.participants.len())?;
-        let run =
-            Run::open(folder, manifest, &Resume::new().may_grow("games").may_change("anchor"))?;
+        let run = Run::open(folder, manifest, &resume())?;
         let mut standings = Standings::new(contest, field, &schedule, planned);
         let journal = run.journal(JOURNAL, |_, record: GameRecord| {
             if schedule.has(&record) {

@@ -3,6 +3,8 @@
 //! It reads the folders alone, so it needs neither the engines nor the book.
 
 use std::{
+    collections::BTreeSet,
+    hash::{BuildHasher, RandomState},
     path::{Path, PathBuf},
     sync::atomic::{AtomicBool, Ordering::Relaxed},
     time::Instant,
@@ -85,6 +87,7 @@ impl Merge {
         let (schedule, planned) = self.contest.plan(self.field.participants.len())?;
         let is_a_part = |source: &Source| is_same_folder(&source.folder, folder);
         require(!self.sources.iter().any(is_a_part), "--out must not be one of the shards")?;
+        self.check_earlier_merge(folder)?;
         let manifest = self.manifest.clone();
         let mut ledger = Ledger::open(folder, manifest, &self.contest, &self.field, &mut reporter)?;
         reporter.tell(Event::Started(ledger.standings.progress()));
@@ -105,6 +108,33 @@ impl Merge {
             }
         }
         ledger.close(pace, parts, reporter)
+    }
+
+    /// Refuses a folder with games that the shards no longer have, as after one was played again.
+    fn check_earlier_merge(&self, folder: &Path) -> Result<(), Error> {
+        // A cluster's tasks may each have played the same game, and they are never played again.
+        let is_of_shards = self.sources.iter().all(|source| source.numbering.is_some());
+        let is_same_run = |earlier: Manifest| {
+            super::ledger::resume().differences(&earlier, &self.manifest).is_empty()
+        };
+        if !is_of_shards || !Manifest::read(folder).is_ok_and(is_same_run) {
+            return Ok(());
+        }
+        let hasher = RandomState::new();
+        let each_game = |folder: &Path, take: &mut dyn FnMut((u64, u64))| {
+            let mut gatherer = Gatherer::default();
+            gatherer.follow(folder);
+            gatherer.read(|_, game| {
+                take((game.number, hasher.hash_one((game.moves, game.result))));
+                Ok(())
+            })
+        };
+        let mut unmatched = BTreeSet::new();
+        each_game(folder, &mut |game| _ = unmatched.insert(game))?;
+        for source in &self.sources {
+            each_game(&source.folder, &mut |game| _ = unmatched.remove(&game))?;
+        }
+        unmatched.first().map_or(Ok(()), |&(number, _)| Err(played_again(folder, number)))
     }
 
     fn gather(
@@ -163,6 +193,13 @@ impl Merge {
                 .then(|| format!("{name} is unfinished: {folder} has {has} of its {due} games"))
         })
     }
+}
+
+pub(crate) fn played_again(folder: &Path, game: u64) -> Error {
+    Error::Settings(format!(
+        "{} holds an earlier merge whose game {game} is not the shards' own: a shard has been played again since. Choose another --out",
+        folder.display()
+    ))
 }
 
 pub(crate) fn is_same_folder(one: &Path, other: &Path) -> bool {

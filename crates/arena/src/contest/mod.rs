@@ -6,7 +6,6 @@ mod ledger;
 mod merge;
 mod parts;
 mod schedule;
-mod soundness;
 mod standings;
 mod team;
 
@@ -24,7 +23,7 @@ use serde::{Deserialize, Serialize};
 use self::{ledger::Ledger, schedule::Schedule};
 pub use self::{merge::Merge, team::Team};
 pub(crate) use self::{
-    merge::{is_same_folder, read},
+    merge::{is_same_folder, played_again, read},
     standings::Standings,
 };
 use crate::{

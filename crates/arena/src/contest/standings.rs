@@ -9,12 +9,13 @@ use plylab_stats::{
     ratings::{PlayerId, Results},
 };
 
-use super::{Contest, Duel, schedule::Schedule, soundness::Soundness};
+use super::{Contest, Duel, schedule::Schedule};
 use crate::{
     End, GameRecord, Progress,
     event::{Event, Reporter},
     field::Field,
     numbering::Numbering,
+    soundness::Soundness,
 };
 
 /// The path of the LLR is thinned to at most this many points, so that memory does not grow.

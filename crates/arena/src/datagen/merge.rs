@@ -7,7 +7,9 @@ use std::{
 };
 
 use plylab_samples::{ScoredGame, viri::Games};
-use plylab_store::{MANIFEST_FILE, Manifest, Records, Resume, ShardFolder, Shards, journal_path};
+use plylab_store::{
+    MANIFEST_FILE, Manifest, Records, Resume, Shard, ShardFolder, Shards, journal_path,
+};
 use serde::Deserialize;
 
 use super::{
@@ -16,7 +18,10 @@ use super::{
     ledger::Ledger,
 };
 use crate::{
-    Error, Event, Progress, contest::is_same_folder, error::require, event::Reporter,
+    Error, Event, Progress,
+    contest::{is_same_folder, played_again},
+    error::require,
+    event::Reporter,
     numbering::Numbering,
 };
 
@@ -33,7 +38,8 @@ pub struct DatagenMerge {
 
 /// A place in a shard's files.
 struct Tail<'a> {
-    folder: &'a ShardFolder,
+    folder: &'a Path,
+    shard: Shard,
     /// The games that its journal accounts for, how many of those have been read, and where that ends.
     places: u64,
     read: u64,
@@ -87,16 +93,20 @@ impl DatagenMerge {
         require(!self.shards.folders().iter().any(is_out), "--out must not be one of the shards")?;
         let mut tails = Vec::new();
         for copies in self.shards.folders().chunk_by(|one, other| one.shard == other.shard) {
-            let copies = copies.iter().map(Tail::open).collect::<Result<Vec<_>, _>>()?;
+            let copies = copies
+                .iter()
+                .map(|copy| Tail::open(&copy.path, copy.shard))
+                .collect::<Result<Vec<_>, _>>()?;
             tails.extend(copies.into_iter().max_by_key(|tail| tail.places));
         }
 
         let mut ledger = Ledger::open(folder, self.manifest, &mut reporter)?;
         reporter.tell(Event::Started(Progress::of_games(ledger.places(), self.games)));
+        let mut earlier = Tail::open(folder, Shard::WHOLE)?;
         for (number, turn) in (1..=self.games).zip((0..tails.len()).cycle()) {
             let tail = &mut tails[turn];
             let Some(game) = tail.next()? else {
-                let (shard, path) = (tail.folder.shard, tail.folder.path.display());
+                let (shard, path) = (tail.shard, tail.folder.display());
                 reporter.warn(format!("shard {shard} is unfinished: {path} lacks game {number}"));
                 break;
             };
@@ -106,6 +116,8 @@ impl DatagenMerge {
             if number > ledger.places() {
                 ledger.add(number, game.as_ref())?;
                 reporter.tell(Event::Progress(Progress::of_games(number, self.games)));
+            } else if earlier.next()? != Some(game) {
+                return Err(played_again(folder, number));
             }
         }
         let summary = DatagenSummary { warnings: reporter.warnings, ..ledger.summary(self.games)? };
@@ -119,22 +131,22 @@ fn blocks(folder: &Path) -> Result<Records<Block>, Error> {
 
 impl<'a> Tail<'a> {
     /// Checks the whole file, which may have been copied from another machine.
-    fn open(folder: &'a ShardFolder) -> Result<Self, Error> {
-        let (mut audit, mut left_out) = (Audit::open(&folder.path)?, VecDeque::new());
-        for block in blocks(&folder.path)? {
+    fn open(folder: &'a Path, shard: Shard) -> Result<Self, Error> {
+        let (mut audit, mut left_out) = (Audit::open(folder)?, VecDeque::new());
+        for block in blocks(folder)? {
             let block = block?;
             audit.add(&block);
             left_out.extend(block.left_out);
         }
         let places = audit.finish()?.places;
-        Ok(Self { folder, places, read: 0, offset: 0, left_out, waiting: VecDeque::new() })
+        Ok(Self { folder, shard, places, read: 0, offset: 0, left_out, waiting: VecDeque::new() })
     }
 
     /// The shard's next game, which may be one that it left out, unless it has no more.
     fn next(&mut self) -> Result<Option<Option<ScoredGame>>, Error> {
         if self.waiting.is_empty() && self.read < self.places {
-            let path = self.folder.path.join(GAMES_FILE);
-            let numbering = Numbering::new(Some(self.folder.shard), 1);
+            let path = self.folder.join(GAMES_FILE);
+            let numbering = Numbering::new(Some(self.shard), 1);
             let mut games = Games::open_at(&path, self.offset)?;
             for place in self.read + 1..=self.places.min(self.read + BATCH) {
                 let is_left_out =

@@ -1,6 +1,7 @@
-//! Openings from an EPD or PGN file.
+//! Openings from an EPD, PGN or Polyglot file.
 
 use std::{
+    fs,
     io::{BufRead, Read},
     ops::ControlFlow,
     path::Path,
@@ -10,7 +11,7 @@ use plylab_pgn::{Reader, Text};
 use plylab_rules::{Epd, Game, Move, Position, PositionError, Variant};
 use plylab_stats::Rng;
 
-use super::{Opening, OpeningRules, name_by_moves};
+use super::{Opening, OpeningRules, name_by_moves, polyglot};
 use crate::Error;
 
 const MAX_OPENINGS: usize = 10_000_000;
@@ -36,20 +37,30 @@ impl Book {
     /// A book with any bad line is refused: a test should play the openings that its author chose.
     pub(super) fn read(path: &Path, rules: &OpeningRules, seed: u64) -> Result<Self, Error> {
         let refuse = |line, cause| Error::Book { path: path.to_owned(), line, cause };
-        let mut text = Text::open(path)?;
         let mut book = Self { entries: Vec::new(), variant: rules.variant() };
-        let start = text.fill_buf().map_err(|error| refuse(None, error.to_string()))?;
-        let read = if looks_like_epd(start) {
-            book.read_epd(text)
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bin")) {
+            let bytes = fs::read(path).map_err(|error| refuse(None, error.to_string()))?;
+            let lines = polyglot::lines(bytes, rules.book_plies, seed);
+            for moves in
+                lines.map_err(|error| refuse(None, format!("not a Polyglot book: {error}")))?
+            {
+                book.add(Position::default(), &moves, None).map_err(|cause| refuse(None, cause))?;
+            }
         } else {
-            book.read_pgn(text, rules.book_plies)?
-        };
-        read.map_err(|(line, cause)| refuse(Some(line), cause))?;
+            let mut text = Text::open(path)?;
+            let start = text.fill_buf().map_err(|error| refuse(None, error.to_string()))?;
+            let read = if looks_like_epd(start) {
+                book.read_epd(text)
+            } else {
+                book.read_pgn(text, rules.book_plies)?
+            };
+            read.map_err(|(line, cause)| refuse(Some(line), cause))?;
+            if !rules.book_in_order {
+                Rng::new(seed).shuffle(&mut book.entries);
+            }
+        }
         if book.entries.is_empty() {
             return Err(refuse(None, "the book has no openings".into()));
-        }
-        if !rules.book_in_order {
-            Rng::new(seed).shuffle(&mut book.entries);
         }
         Ok(book)
     }

@@ -2,6 +2,7 @@
 
 mod book;
 mod generator;
+mod polyglot;
 mod varied;
 
 use std::path::PathBuf;
@@ -17,14 +18,14 @@ use crate::{Error, MAX_GAMES, error::require};
 #[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
 #[non_exhaustive]
 pub struct OpeningRules {
-    /// An EPD or PGN book, shuffled by the seed [default: generated openings].
+    /// An EPD, PGN or Polyglot (.bin) book, shuffled by the seed [default: generated openings].
     #[arg(long, value_name = "FILE", help_heading = "Openings")]
     #[serde(skip)]
     pub book: Option<PathBuf>,
     /// Play the book in the file's order.
     #[arg(long, requires = "book", help_heading = "Openings")]
     pub book_in_order: bool,
-    /// Cut each line of a PGN book to this length.
+    /// Cut each line of a PGN or Polyglot book to this length.
     #[arg(long, value_name = "N", requires = "book", help_heading = "Openings")]
     pub book_plies: Option<usize>,
     /// Pass over this many openings, such as those that an earlier run with this seed played.

@@ -78,15 +78,11 @@ impl Board {
         self.nodes[mover.index()] = self.nodes[mover.index()].saturating_add(reply.nodes);
         self.game.play(reply.mv);
 
-        let moves_complete = u32::from(self.game.position().fullmove_number()) - 1;
         let ended = match self.game.outcome() {
             Some(outcome) => Some((outcome.winner, outcome.ending.into())),
-            None => self.adjudicator.after_move(
-                &field.conditions.adjudication,
-                mover,
-                reply.score,
-                moves_complete,
-            ),
+            None => {
+                self.adjudicator.after_move(&field.conditions.adjudication, &self.game, reply.score)
+            }
         };
         Ok(ended.map(|(winner, end)| self.record(winner, end, describe(winner, end))))
     }

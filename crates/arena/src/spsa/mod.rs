@@ -18,13 +18,15 @@ use serde::Serialize;
 pub use self::parameter::Parameter;
 use self::{parameter::Axis, walk::Walk};
 use crate::{
-    Conditions, End, Error, Event, GameRecord, Host, MAX_GAMES, Progress, SpsaSummary, Tuned,
+    Conditions, Contest, End, Error, Event, GameRecord, Host, MAX_GAMES, Progress, SpsaSummary,
+    Tuned,
     error::require,
     event::Reporter,
     field::{Field, participants},
     numbering::Numbering,
     openings::Openings,
     play::{Assignment, Scheduler, play},
+    soundness::Soundness,
     tables::GameFiles,
 };
 
@@ -45,6 +47,9 @@ pub struct Spsa {
     pub games: u64,
     /// At first, the part of its step by which a parameter moves for each game won.
     pub rate: f64,
+    /// The percentage of forfeits past which the run ends as invalid.
+    #[serde(skip)]
+    pub max_forfeits: f64,
     /// The terms of play.
     #[serde(flatten)]
     pub conditions: Conditions,
@@ -66,7 +71,14 @@ impl Spsa {
         games: u64,
         conditions: Conditions,
     ) -> Self {
-        Self { engine, parameters, games, rate: Self::RATE, conditions }
+        Self {
+            engine,
+            parameters,
+            games,
+            rate: Self::RATE,
+            max_forfeits: Contest::MAX_FORFEITS,
+            conditions,
+        }
     }
 
     /// Checks the settings, without reading the book or starting the engine.
@@ -74,6 +86,7 @@ impl Spsa {
         let is_even = (2..=MAX_GAMES).contains(&self.games) && self.games.is_multiple_of(2);
         require(is_even, format!("--games is an even number from 2 to {MAX_GAMES}"))?;
         require(self.rate > 0.0 && self.rate <= 1.0, "--rate is above 0 and at most 1")?;
+        require((0.0..=100.0).contains(&self.max_forfeits), "--max-forfeits is a percentage")?;
         require(!self.parameters.is_empty(), "there is no parameter to tune")?;
         participants(std::slice::from_ref(&self.engine), &[], &self.conditions).map(drop)
     }
@@ -139,7 +152,7 @@ impl PreparedSpsa {
         let run = Run::open(folder, manifest, &Resume::new().may_grow("games"))?;
 
         let walk = Walk::new(&self.axes, self.spsa.rate, self.spsa.conditions.seed);
-        let mut learner = Learner::new(walk, self.spsa.games);
+        let mut learner = Learner::new(walk, &self.spsa);
         let journal = run.journal("games", |_, record| learner.add(record, &mut reporter))?;
         reporter.tell(Event::Started(learner.progress()));
         let numbers = learner.order.next_index()..=self.spsa.games;
@@ -164,6 +177,7 @@ impl PreparedSpsa {
             }
         }
         table.finish()?;
+        let flaw = learner.soundness.flaw(games == self.spsa.games);
         let summary = SpsaSummary {
             players: self.field.participants.clone(),
             games,
@@ -174,7 +188,8 @@ impl PreparedSpsa {
                 .map(|(place, axis)| learner.tuned(place, axis))
                 .collect(),
             endings: learner.endings,
-            interrupted: games < self.spsa.games,
+            interrupted: games < self.spsa.games && flaw.is_none(),
+            flaw,
             warnings: reporter.warnings,
             pace,
             _non_exhaustive: (),
@@ -188,6 +203,7 @@ impl PreparedSpsa {
 struct Learner<'a> {
     walk: Walk<'a>,
     planned: u64,
+    soundness: Soundness,
     order: InOrder<GameRecord>,
     /// The first player's wins less its losses in the pair being counted.
     lead: f64,
@@ -197,11 +213,12 @@ struct Learner<'a> {
 }
 
 impl<'a> Learner<'a> {
-    fn new(walk: Walk<'a>, planned: u64) -> Self {
+    fn new(walk: Walk<'a>, spsa: &Spsa) -> Self {
         let path = vec![(0, walk.values().to_vec())];
         Self {
             walk,
-            planned,
+            planned: spsa.games,
+            soundness: Soundness::new(spsa.max_forfeits, false),
             order: InOrder::starting_at(1),
             lead: 0.0,
             path,
@@ -213,6 +230,7 @@ impl<'a> Learner<'a> {
         self.order.push(record.number, record);
         while let Some(record) = self.order.pop() {
             reporter.warn_of_game(&record);
+            self.soundness.add(std::slice::from_ref(&record));
             *self.endings.entry(record.end).or_default() += 1;
             self.lead += 2.0 * record.outcome_of(0).score() - 1.0;
             let games = record.number;
@@ -283,6 +301,6 @@ impl Scheduler for Running<'_> {
     }
 
     fn is_decided(&self) -> bool {
-        false
+        self.learner.soundness.flaw(false).is_some()
     }
 }

@@ -23,7 +23,7 @@ impl Job for CompletionsJob {
     const STOPS_CLEANLY: bool = false;
     type Summary = Value;
 
-    fn run(self, runner: &Runner) -> Result<Finished, Failure> {
+    fn work(self, runner: &Runner) -> Result<Finished, Failure> {
         // The generator would offer hidden commands too.
         let whole = program::parser(runner.catalogue());
         let shown = whole.get_subcommands().filter(|command| !command.is_hide_set());

@@ -31,7 +31,7 @@ impl Job for DumpJob {
         self.games.inputs()
     }
 
-    fn run(self, runner: &Runner) -> Result<Finished<()>, Failure> {
+    fn work(self, runner: &Runner) -> Result<Finished<()>, Failure> {
         // A counter would be mixed into the lines.
         let watch = runner.watch().clone().with_listener(|event| {
             if !matches!(event, Event::Count { .. }) {

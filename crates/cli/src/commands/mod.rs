@@ -6,5 +6,8 @@ mod dump;
 mod serve;
 
 pub(crate) use self::{
-    completions::CompletionsJob, cutechess::CutechessJob, dump::DumpJob, serve::ServeJob,
+    completions::CompletionsJob,
+    cutechess::{CutechessJob, FastchessJob},
+    dump::DumpJob,
+    serve::ServeJob,
 };

@@ -34,7 +34,7 @@ impl Job for ServeJob {
     const STOPS_CLEANLY: bool = false;
     type Summary = Value;
 
-    fn run(self, _: &Runner) -> Result<Finished, Failure> {
+    fn work(self, _: &Runner) -> Result<Finished, Failure> {
         let folder = self.data_dir.or_else(|| Some(env::home_dir()?.join(".plylab")));
         let folder =
             folder.ok_or_else(|| Failure::bad_input("there is no home folder; give --data-dir"))?;

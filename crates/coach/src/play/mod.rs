@@ -224,7 +224,7 @@ pub(crate) fn hint(coach: &Coach, Which { id }: Which) -> Answer<Hint> {
     let saved = load(coach, id)?;
     if saved.level >= NO_HINTS_FROM {
         let message = format!("There are hints only below level {NO_HINTS_FROM}.");
-        return Err(Refusal::new(oxhttp::model::StatusCode::FORBIDDEN, message));
+        return Err(Refusal::new(hyper::StatusCode::FORBIDDEN, message));
     }
     let game = saved.awaiting(saved.color())?;
     let line = best_line(&game).ok_or_else(Refusal::stale)?;

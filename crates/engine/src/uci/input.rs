@@ -25,6 +25,7 @@ pub(super) enum Job {
 /// Handles what cannot wait for a search to end, and sends the rest to the `engine` thread in order.
 pub(super) fn read(jobs: Sender<Job>, engine: &Thread) {
     let mut searches: Vec<Arc<Signals>> = Vec::new();
+    let mut is_counting = false;
     let stop_all = |searches: &[Arc<Signals>]| {
         searches.iter().for_each(|signals| signals.stop.store(true, Relaxed));
         engine.unpark();
@@ -51,6 +52,7 @@ pub(super) fn read(jobs: Sender<Job>, engine: &Thread) {
                 signals
                     .pondering
                     .store(arguments.split_whitespace().any(|word| word == "ponder"), Relaxed);
+                is_counting = arguments.split_whitespace().any(|word| word == "perft");
                 searches.push(signals.clone());
                 _ = jobs.send(Job::Go(arguments.to_owned(), signals));
             }
@@ -58,9 +60,10 @@ pub(super) fn read(jobs: Sender<Job>, engine: &Thread) {
         }
     }
     drop(jobs);
-    thread::sleep(GRACE);
+    // A count that is stopped has no answer, so it is given longer.
+    thread::sleep(if is_counting { 10 * GRACE } else { GRACE });
     stop_all(&searches);
-    // Only perft and bench do not heed a stop.
+    // Only bench does not heed a stop.
     thread::sleep(10 * GRACE);
     std::process::exit(0);
 }

@@ -3,6 +3,7 @@
 mod command;
 mod input;
 mod options;
+mod perft;
 
 use std::{
     fmt::Write as _,
@@ -12,7 +13,7 @@ use std::{
     time::Duration,
 };
 
-use plylab_rules::{Game, Variant, perft};
+use plylab_rules::{Game, Variant};
 
 use self::input::Job;
 pub use self::options::{OptionError, declarations};
@@ -104,7 +105,7 @@ impl Session {
                 complain(format_args!("go: ignored {:?}", go.ignored));
             }
             if let Some(depth) = go.perft {
-                return say(&format!("Nodes searched: {}\n", perft(game.position(), depth)));
+                return say(&perft::answer(game.position(), depth, &signals));
             }
             let found = self.engine.search_with(game, &go.limits, &signals, &mut |found| {
                 write_info(&mut text, found, variant);

@@ -82,6 +82,14 @@ pub(super) struct Round {
     pub(super) idle_rounds: u32,
 }
 
+/// Which of several clusters took the first job. The others have to follow it there.
+#[derive(Serialize, Deserialize)]
+struct Cluster(String);
+
+impl Paper for Cluster {
+    const FILE: &str = "cluster.json";
+}
+
 /// How the whole pipeline ended.
 pub(super) type Outcome = Result<Finished<Summary>, Failure>;
 
@@ -106,6 +114,8 @@ pub(super) struct Desk {
     /// The pipeline's folder.
     pub(super) out: PathBuf,
     pub(super) order: Order,
+    /// Whether this process is one of the order's jobs.
+    is_of_a_job: bool,
 }
 
 impl Desk {
@@ -115,7 +125,7 @@ impl Desk {
         let cleared = if folder.exists() { fs::remove_dir_all(&folder) } else { Ok(()) };
         (cleared.and_then(|()| fs::create_dir(&folder)))
             .map_err(|cause| plylab_store::Error::Write { path: folder, cause })?;
-        let desk = Self { out: out.to_owned(), order };
+        let desk = Self { out: out.to_owned(), order, is_of_a_job: false };
         desk.write(&desk.order).map(|()| desk)
     }
 
@@ -127,13 +137,13 @@ impl Desk {
             let path = out.join(FOLDER);
             return Err(plylab_store::Error::NewerFormat { path, found: (*found).into() }.into());
         }
-        Ok(order.map(|order| Self { out: out.to_owned(), order }))
+        Ok(order.map(|order| Self { out: out.to_owned(), order, is_of_a_job: false }))
     }
 
     pub(super) fn open(out: &Path) -> Result<Self, Failure> {
         let missing =
             || Failure::bad_input(format!("{} was not submitted to Slurm", out.display()));
-        Self::find(out)?.ok_or_else(missing)
+        Ok(Self { is_of_a_job: true, ..Self::find(out)?.ok_or_else(missing)? })
     }
 
     pub(super) fn path(&self, file: &str) -> PathBuf {
@@ -148,13 +158,13 @@ impl Desk {
         Ok(plylab_store::write_json(&self.path(T::FILE), paper)?)
     }
 
-    /// Submits a lead, or an array of `tasks`.
+    /// Submits a lead, or an array of `tasks`. The inner error is Slurm's.
     pub(super) fn submit(
         &self,
         role: Role,
         tasks: Option<u32>,
         after: &[JobId],
-    ) -> Result<JobId, Failure> {
+    ) -> Result<Result<JobId, slurm::Error>, Failure> {
         let program = env::current_exe().map_err(Failure::broken)?;
         let folder = env::current_dir().map_err(Failure::broken)?;
         let role = role.name();
@@ -170,12 +180,24 @@ impl Desk {
         };
         let script = self.path(&format!("{role}.sh"));
         plylab_store::write_file(&script, batch.script())?;
-        batch.submit(&script).map_err(Failure::bad_input)
+        let cluster = self.cluster();
+        let submitted = batch.submit_to(cluster.as_deref(), &script);
+        if let (None, Ok((_, Some(chosen)))) = (cluster, &submitted) {
+            self.write(&Cluster(chosen.clone()))?;
+        }
+        Ok(submitted.map(|(job, _)| job))
+    }
+
+    fn cluster(&self) -> Option<String> {
+        // The first lead may start before the name has been written.
+        let has_choice = self.order.resources.options.iter().any(|it| it.starts_with("--clusters"));
+        let own = || env::var("SLURM_CLUSTER_NAME").ok().filter(|_| has_choice && self.is_of_a_job);
+        self.read().ok().flatten().map(|Cluster(name)| name).or_else(own)
     }
 
     /// The order's jobs that Slurm still remembers.
     pub(super) fn jobs(&self) -> Result<Vec<Job>, slurm::Error> {
-        slurm::jobs_named(&self.order.job_name)
+        slurm::jobs_on(self.cluster().as_deref(), &self.order.job_name)
     }
 
     pub(super) fn live_jobs(&self) -> Result<Vec<JobId>, slurm::Error> {
@@ -184,7 +206,7 @@ impl Desk {
     }
 
     pub(super) fn cancel(&self, jobs: impl IntoIterator<Item = JobId>) -> Result<(), slurm::Error> {
-        slurm::cancel(&self.order.job_name, jobs)
+        slurm::cancel_on(self.cluster().as_deref(), &self.order.job_name, jobs)
     }
 }
 

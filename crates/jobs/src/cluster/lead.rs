@@ -13,6 +13,7 @@ use serde_json::Value;
 
 use super::{
     desk::{Desk, Outcome, Paper, Role, Round, from_slurm},
+    patience::{patiently, submit},
     task,
 };
 use crate::{
@@ -50,8 +51,9 @@ impl Lead<'_> {
     fn walk(&self) -> Result<Finished<Summary>, Halt> {
         let Self { desk, runner, job } = *self;
         // If this job was requeued, it may have submitted some before.
-        let others = desk.live_jobs()?.into_iter().filter(|&id| id != job);
-        desk.cancel(others)?;
+        patiently(runner.watch(), || {
+            desk.cancel(desk.live_jobs()?.into_iter().filter(|&id| id != job))
+        })?;
 
         let request = &desk.order.request;
         let commands = Stages::new(runner);
@@ -86,7 +88,8 @@ impl Lead<'_> {
     }
 
     fn most_tasks(&self) -> Result<u32, Failure> {
-        let (wanted, allowed) = (self.desk.order.tasks, slurm::max_array_tasks()?);
+        let (wanted, allowed) =
+            (self.desk.order.tasks, patiently(self.runner.watch(), slurm::max_array_tasks)?);
         if allowed < wanted && self.desk.read::<Round>()?.is_none() {
             self.runner.watch().warn(format_args!(
                 "this cluster allows {allowed} tasks in an array, not {wanted}"
@@ -136,11 +139,12 @@ impl Lead<'_> {
         let _ = fs::remove_file(desk.path(Progress::FILE));
         desk.write(&Round { stage, arguments, tasks, journal_bytes, idle_rounds })?;
 
-        let array = desk.submit(Role::Task, Some(tasks), &[])?;
-        let next = desk.submit(Role::Lead, None, &[array, job]).inspect_err(|_| {
-            // The refusal is the error to report.
-            let _ = desk.cancel([array]);
-        })?;
+        let array = submit(desk, runner.watch(), Role::Task, Some(tasks), &[])?;
+        let next =
+            submit(desk, runner.watch(), Role::Lead, None, &[array, job]).inspect_err(|_| {
+                // The refusal is the error to report.
+                let _ = desk.cancel([array]);
+            })?;
         runner
             .watch()
             .note(format_args!("job {array} has {tasks} tasks, and job {next} merges them"));

@@ -8,6 +8,7 @@
 mod desk;
 mod flags;
 mod lead;
+mod patience;
 mod task;
 mod watch;
 
@@ -35,7 +36,7 @@ impl Job for SlurmJob {
     const IS_STAGE: bool = false;
     type Summary = serde_json::Value;
 
-    fn run(self, runner: &Runner) -> Result<Finished, Failure> {
+    fn work(self, runner: &Runner) -> Result<Finished, Failure> {
         let desk = Desk::open(&self.out)?;
         match self.role {
             Role::Lead => lead::run(&desk, runner),

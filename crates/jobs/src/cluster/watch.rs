@@ -17,6 +17,7 @@ use plylab_pipeline::{
 use super::{
     desk::{Desk, FORMAT, Order, Outcome, Request, Role},
     flags::ClusterFlags,
+    patience::OUTAGE_PATIENCE,
 };
 use crate::{Failure, Finished, Runner, Status, stages};
 
@@ -26,8 +27,6 @@ const FIRST_POLL: Duration = Duration::from_secs(1);
 const SLOWEST_POLL: Duration = Duration::from_secs(30);
 /// A network file system can take this long to show a file that another machine has written.
 const FILE_LAG: Duration = Duration::from_secs(60);
-/// How long to go on watching while Slurm does not answer.
-const OUTAGE_PATIENCE: Duration = Duration::from_secs(600);
 /// Slurm's default `KillWait` is half of this.
 const CANCEL_PATIENCE: Duration = Duration::from_secs(60);
 const NAME_DIGITS: usize = 12;
@@ -118,7 +117,7 @@ fn submit(
     let desk = Desk::create(out, order)?;
     // The lead may start at once, and needs the folder's lock.
     drop(run);
-    let job = desk.submit(Role::Lead, None, &[])?;
+    let job = desk.submit(Role::Lead, None, &[])?.map_err(Failure::bad_input)?;
     watch.note(format_args!("submitted job {job}, named {}", desk.order.job_name));
     Ok(desk)
 }

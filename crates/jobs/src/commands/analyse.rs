@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use indicatif::HumanCount;
 use plylab_analysis::{DEFAULT_LIMIT, Error, Evals, Merge, Settings, Summary};
 use plylab_formats::{Kind, Watch};
+use plylab_pgn::ScoreRules;
 use plylab_players::{Limit, Spec};
 use plylab_store::Shard;
 
@@ -27,6 +28,9 @@ pub(super) struct AnalyseJob {
     /// Where evaluations come from
     #[arg(long, value_name = "SOURCE", default_value = "search")]
     evals: Evals,
+
+    #[command(flatten)]
+    scores: ScoreRules,
 
     /// Try at most this many mistakes as puzzles, the worst first [default: all; 20 if embedded]
     #[arg(long, value_name = "N")]
@@ -90,6 +94,8 @@ impl Job for AnalyseJob {
         ("csv", Effect::KeepsWork),
         ("puzzles", Effect::KeepsWork),
         ("strict", Effect::KeepsWork),
+        ("score-side", Effect::KeepsWork),
+        ("score-unit", Effect::KeepsWork),
     ];
     const IS_JOURNALLED: bool = true;
     type Summary = Summary;
@@ -112,7 +118,11 @@ impl Job for AnalyseJob {
         self.games.threads.threads = cores.try_into().ok();
     }
 
-    fn run(self, runner: &Runner) -> Result<Finished<Summary>, Failure> {
+    fn writes(&self) -> Vec<PathBuf> {
+        self.out.files::<Self>().collect()
+    }
+
+    fn work(self, runner: &Runner) -> Result<Finished<Summary>, Failure> {
         let Reading { files, threads, filter, strict } = self.games;
         reading::check(&filter)?;
         let engine = self.engine.prepare(&runner.context()).map_err(runner.refusal())?;
@@ -122,6 +132,7 @@ impl Job for AnalyseJob {
         (settings.filter, settings.strict, settings.threads) = (filter, strict, threads.count());
         (settings.evals, settings.csv, settings.puzzles, settings.shard) =
             (self.evals, self.csv, self.puzzles, self.shard);
+        settings.scores = self.scores;
         let folder = self.out.given_or_new(Self::COMMAND)?;
         finish(settings.run(&folder, runner.watch()), &folder, runner.watch())
     }

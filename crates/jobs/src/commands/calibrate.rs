@@ -1,5 +1,7 @@
 //! `plylab calibrate`.
 
+use std::path::PathBuf;
+
 use plylab_calibrate::{Implied, Settings, Summary};
 use plylab_formats::Kind;
 
@@ -43,7 +45,11 @@ impl Job for CalibrateJob {
         Ok(self.settings.check()?)
     }
 
-    fn run(self, runner: &Runner) -> Result<Finished<Summary>, Failure> {
+    fn writes(&self) -> Vec<PathBuf> {
+        self.out.files::<Self>().collect()
+    }
+
+    fn work(self, runner: &Runner) -> Result<Finished<Summary>, Failure> {
         self.check()?;
         let folder = self.out.given_or_new(Self::COMMAND)?;
         let summary = self

@@ -58,7 +58,7 @@ impl Job for ConvertJob {
         Input::files(&self.inputs.files).collect()
     }
 
-    fn run(self, runner: &Runner) -> Result<Finished<Converted>, Failure> {
+    fn work(self, runner: &Runner) -> Result<Finished<Converted>, Failure> {
         let mut conversion = Conversion::new(self.inputs, self.to, &self.output);
         (conversion.overwrite, conversion.keep) = (self.overwrite, self.keep.rules());
         (conversion.shuffle, conversion.memory_mb) =
@@ -101,7 +101,7 @@ impl Job for CheckJob {
         Input::files(&self.inputs.files).collect()
     }
 
-    fn run(self, runner: &Runner) -> Result<Finished<Census>, Failure> {
+    fn work(self, runner: &Runner) -> Result<Finished<Census>, Failure> {
         let census = plylab_samples::check(&self.inputs, runner.watch())?;
         census.warnings.iter().for_each(|warning| runner.watch().warn(warning));
         Ok(Finished::new(describe(&census), census))

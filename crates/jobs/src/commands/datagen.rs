@@ -88,7 +88,11 @@ impl Job for DatagenJob {
             (Some(shard), Some(cores), Out::at(folder));
     }
 
-    fn run(self, runner: &Runner) -> Result<Finished<DatagenSummary>, Failure> {
+    fn writes(&self) -> Vec<PathBuf> {
+        self.out.files::<Self>().chain(self.machine.log.clone()).collect()
+    }
+
+    fn work(self, runner: &Runner) -> Result<Finished<DatagenSummary>, Failure> {
         let (host, watch) = (self.machine.host(runner)?, runner.watch());
         let prepared =
             self.datagen()?.prepare(host, &mut relay(watch)).map_err(arena_failure(watch))?;

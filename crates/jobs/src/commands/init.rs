@@ -24,7 +24,7 @@ impl Job for InitJob {
     const STOPS_CLEANLY: bool = false;
     type Summary = serde_json::Value;
 
-    fn run(self, _: &Runner) -> Result<Finished, Failure> {
+    fn work(self, _: &Runner) -> Result<Finished, Failure> {
         let refuse =
             |path: &Path, cause| Failure::bad_input(format!("{}: {cause}", path.display()));
         fs::create_dir_all(&self.folder).map_err(|cause| refuse(&self.folder, cause))?;

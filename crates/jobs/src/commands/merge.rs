@@ -53,7 +53,11 @@ impl Job for MergeJob {
         Input::files(&self.folders).collect()
     }
 
-    fn run(self, runner: &Runner) -> Result<Finished, Failure> {
+    fn writes(&self) -> Vec<PathBuf> {
+        self.out.files::<Self>().collect()
+    }
+
+    fn work(self, runner: &Runner) -> Result<Finished, Failure> {
         match Kind::named(&Manifest::read(&self.folders[0])?.kind) {
             Some(Kind::Analyse) => analyse::merge(&self.folders, &self.out, runner),
             Some(Kind::Datagen) => datagen::merge(&self.folders, &self.out, runner),

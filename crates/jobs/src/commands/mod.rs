@@ -10,6 +10,7 @@ mod merge;
 mod perft;
 mod pgn;
 mod puzzles;
+mod rate;
 mod report;
 mod run;
 mod sprt;
@@ -50,7 +51,7 @@ impl Catalogue {
             .with::<report::ReportJob>()
             .with::<stats::LlrJob>()
             .with::<stats::LengthJob>()
-            .with::<stats::RateJob>()
+            .with::<rate::RateJob>()
             .with::<perft::PerftJob>()
             .with::<pgn::CheckJob>()
             .with::<init::InitJob>()

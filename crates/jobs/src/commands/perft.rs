@@ -41,7 +41,7 @@ impl Job for PerftJob {
     const STOPS_CLEANLY: bool = false;
     type Summary = serde_json::Value;
 
-    fn run(self, runner: &Runner) -> Result<Finished, Failure> {
+    fn work(self, runner: &Runner) -> Result<Finished, Failure> {
         let variant = if self.chess960 { Variant::Chess960 } else { Variant::Standard };
         let position = match &self.fen {
             Some(fen) => fen

@@ -29,7 +29,7 @@ impl Job for CheckJob {
         self.games.inputs()
     }
 
-    fn run(self, runner: &Runner) -> Result<Finished<Counts>, Failure> {
+    fn work(self, runner: &Runner) -> Result<Finished<Counts>, Failure> {
         let counts = self.games.read(runner.watch(), |_| (), ControlFlow::Continue)?;
         if runner.watch().is_stopped() {
             runner.watch().note(counts);

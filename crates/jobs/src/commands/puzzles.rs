@@ -49,7 +49,11 @@ impl Job for PuzzlesJob {
         files.chain(self.judge.as_ref().map(Input::Engine)).chain([Input::BuiltIn]).collect()
     }
 
-    fn run(self, runner: &Runner) -> Result<Finished<Summary>, Failure> {
+    fn writes(&self) -> Vec<PathBuf> {
+        self.out.files::<Self>().collect()
+    }
+
+    fn work(self, runner: &Runner) -> Result<Finished<Summary>, Failure> {
         let mut settings = Settings::new(self.files, self.count as usize);
         settings.reference = self.reference;
         if let Some(spec) = &self.judge {

@@ -24,7 +24,7 @@ impl Job for ReportJob {
         vec![Input::File(&self.folder)]
     }
 
-    fn run(self, _: &Runner) -> Result<Finished, Failure> {
+    fn work(self, _: &Runner) -> Result<Finished, Failure> {
         let report = plylab_report::write(&self.folder)?;
         let (answer, path) = (report.answer, report.path.to_string_lossy());
         Ok(Finished::new(format!("{answer}\n{path}"), json!({ "answer": answer, "report": path })))

@@ -87,7 +87,7 @@ impl Job for PipelineJob {
     const IS_STAGE: bool = false;
     type Summary = PipelineOutcome;
 
-    fn run(self, runner: &Runner) -> Result<Finished<PipelineOutcome>, Failure> {
+    fn work(self, runner: &Runner) -> Result<Finished<PipelineOutcome>, Failure> {
         let source = Source::find(&self.pipeline)?;
         let commands = Stages::new(runner);
         let plan = Plan::new(Pipeline::parse(source.clone())?, &self.set, &commands);
@@ -104,6 +104,7 @@ impl Job for PipelineJob {
             return dry_run(&plan, &self.out.folder.unwrap_or_else(unmade));
         }
         let out = self.out.given_or_new(&source.stem())?;
+        plan.spare(&out, &commands.inputs())?;
         if !self.cluster.is_on() {
             cluster::refuse_if_busy(&out)?;
             return Ok(stages::here(&plan, &out, runner)?.map(PipelineOutcome::Ran));

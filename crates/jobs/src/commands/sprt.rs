@@ -1,5 +1,7 @@
 //! `plylab sprt`.
 
+use std::path::PathBuf;
+
 use plylab_arena::{Conditions, Contest, Summary};
 use plylab_formats::Kind;
 use plylab_players::{Limit, Spec};
@@ -103,7 +105,11 @@ impl Job for SprtJob {
         Ok(games::sharing(self.contest()?, &self.machine))
     }
 
-    fn run(self, runner: &Runner) -> Result<Finished<Summary>, Failure> {
+    fn writes(&self) -> Vec<PathBuf> {
+        self.out.files::<Self>().chain(self.machine.log.clone()).collect()
+    }
+
+    fn work(self, runner: &Runner) -> Result<Finished<Summary>, Failure> {
         games::run(self.contest()?, &self.machine, &self.out, runner)
     }
 }

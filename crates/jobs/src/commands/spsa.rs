@@ -1,6 +1,8 @@
 //! `plylab spsa`.
 
-use plylab_arena::{Conditions, Parameter, Spsa, SpsaSummary};
+use std::path::PathBuf;
+
+use plylab_arena::{Conditions, Contest, Parameter, Spsa, SpsaSummary};
 use plylab_formats::Kind;
 use plylab_players::Spec;
 
@@ -32,6 +34,10 @@ pub(super) struct SpsaJob {
     #[arg(long, default_value_t = Spsa::RATE)]
     rate: f64,
 
+    /// End as invalid when more than this percentage of games are forfeits
+    #[arg(long, value_name = "PERCENT", default_value_t = Contest::MAX_FORFEITS)]
+    max_forfeits: f64,
+
     #[command(flatten)]
     out: Out,
 
@@ -46,7 +52,7 @@ impl SpsaJob {
     fn spsa(&self) -> Spsa {
         let mut spsa =
             Spsa::new(self.engine.clone(), self.param.clone(), self.games, self.conditions.clone());
-        spsa.rate = self.rate;
+        (spsa.rate, spsa.max_forfeits) = (self.rate, self.max_forfeits);
         spsa
     }
 }
@@ -54,7 +60,8 @@ impl SpsaJob {
 impl Job for SpsaJob {
     const COMMAND: &str = Kind::Spsa.name();
     const WRITES: &[&str] = &["games.pgn", "games.parquet", "incidents.log", "parameters.parquet"];
-    const EFFECTS: &[(&str, Effect)] = &[("games", Effect::Extends)];
+    const EFFECTS: &[(&str, Effect)] =
+        &[("games", Effect::Extends), ("max-forfeits", Effect::KeepsWork)];
     const IS_JOURNALLED: bool = true;
     type Summary = SpsaSummary;
 
@@ -66,7 +73,11 @@ impl Job for SpsaJob {
         self.spsa().check().map_err(Failure::bad_input)
     }
 
-    fn run(self, runner: &Runner) -> Result<Finished<SpsaSummary>, Failure> {
+    fn writes(&self) -> Vec<PathBuf> {
+        self.out.files::<Self>().chain(self.machine.log.clone()).collect()
+    }
+
+    fn work(self, runner: &Runner) -> Result<Finished<SpsaSummary>, Failure> {
         let (host, watch) = (self.machine.host(runner)?, runner.watch());
         let prepared =
             self.spsa().prepare(host, &mut relay(watch)).map_err(arena_failure(watch))?;
@@ -74,12 +85,19 @@ impl Job for SpsaJob {
         let summary =
             prepared.run(&folder, watch.flag(), &mut relay(watch)).map_err(arena_failure(watch))?;
         let report = write_report(&folder, summary.interrupted, watch)?;
-        let status = if summary.interrupted { Status::Interrupted } else { Status::Done };
+        let status = match summary.flaw {
+            Some(_) => Status::Broken,
+            None if summary.interrupted => Status::Interrupted,
+            None => Status::Done,
+        };
         Ok(Finished::new(format!("{}\n{report}", text(&summary)), summary).with_status(status))
     }
 }
 
 fn text(summary: &SpsaSummary) -> String {
+    if let Some(flaw) = &summary.flaw {
+        return format!("The run is invalid: {flaw}. See incidents.log.\n");
+    }
     let mut text = format!("After {} games:\n", summary.games);
     let mut settings = String::new();
     for tuned in &summary.parameters {

@@ -1,19 +1,11 @@
-//! `plylab stats sprt`, `plylab stats games` and `plylab stats rate`.
+//! `plylab stats sprt` and `plylab stats games`.
 
-use std::ops::ControlFlow;
-
-use plylab_formats::Event;
-use plylab_pgn::{Game, GameResult, PairKey, find_pairs};
-use plylab_rules::Color;
-use plylab_stats::{
-    Counts, Outcome, Sprt, Verdict,
-    ratings::{Anchor, RatingError, RatingList, Results},
-};
+use plylab_stats::{Counts, Sprt, Verdict};
 use serde_json::json;
 
-use crate::{Bounds, Failure, Finished, Group, Input, Job, Reading, Runner, Status, rating_list};
+use crate::{Bounds, Failure, Finished, Group, Job, Runner, Status};
 
-const GROUP: Group = Group {
+pub(super) const GROUP: Group = Group {
     about: "Work out an SPRT, its length, or ratings, without playing any games",
     example: "Example:\n  plylab stats sprt --counts 412,11893,25077,12455,398 --elo1 2",
 };
@@ -25,6 +17,10 @@ pub(super) struct LlrJob {
     /// Five counts of pairs, LL,LD,DD+WL,WD,WW, or three of games, L,D,W
     #[arg(long, value_name = "A,B,C,D,E", required = true, value_delimiter = ',', value_parser = count, allow_hyphen_values = true)]
     counts: Vec<u64>,
+
+    /// Give fishtest's intervals and LOS, which are too sure of few or one-sided results
+    #[arg(long)]
+    fishtest_intervals: bool,
 
     #[command(flatten)]
     bounds: Bounds,
@@ -51,34 +47,22 @@ pub(super) struct LengthJob {
     draw_rate: f64,
 }
 
-/// Ratings with intervals, from anyone's PGN
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  plylab stats rate games.pgn --anchor sf=2800")]
-pub(super) struct RateJob {
-    /// Fix one player's rating [default: ratings average zero]
-    #[arg(long, value_name = "NAME=ELO")]
-    anchor: Option<Anchor>,
-
-    /// Leave out players with fewer games than this
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    min_games: u64,
-
-    #[command(flatten)]
-    games: Reading,
-}
-
 impl Job for LlrJob {
     const COMMAND: &str = "stats sprt";
     const GROUP: Option<Group> = Some(GROUP);
     const STOPS_CLEANLY: bool = false;
     type Summary = serde_json::Value;
 
-    fn run(self, _: &Runner) -> Result<Finished, Failure> {
+    fn work(self, _: &Runner) -> Result<Finished, Failure> {
         match self.counts[..] {
-            [a, b, c, d, e] => Ok(test(self.bounds.sprt()?, Counts::new([a, b, c, d, e]))),
-            [losses, draws, wins] => {
-                Ok(test(self.bounds.sprt()?, Counts::new([losses, draws, wins])))
+            [a, b, c, d, e] => {
+                Ok(test(self.bounds.sprt()?, Counts::new([a, b, c, d, e]), self.fishtest_intervals))
             }
+            [losses, draws, wins] => Ok(test(
+                self.bounds.sprt()?,
+                Counts::new([losses, draws, wins]),
+                self.fishtest_intervals,
+            )),
             _ => Err(Failure::bad_input(format_args!(
                 "--counts has {} numbers, but takes five (pairs) or three (games)",
                 self.counts.len()
@@ -98,9 +82,9 @@ fn heading(sprt: &Sprt) -> String {
     )
 }
 
-fn test<const N: usize>(sprt: Sprt, counts: Counts<N>) -> Finished {
-    let (llr, estimate, games_left) =
-        (sprt.llr(&counts), counts.estimate(), sprt.games_left(&counts));
+fn test<const N: usize>(sprt: Sprt, counts: Counts<N>, is_normal: bool) -> Finished {
+    let estimate = if is_normal { counts.normal_estimate() } else { counts.estimate() };
+    let (llr, games_left) = (sprt.llr(&counts), sprt.games_left(&counts));
     let (verdict, games, lower, upper) =
         (sprt.verdict(llr), counts.games(), sprt.lower(), sprt.upper());
     let (status, to_come) = match verdict {
@@ -133,7 +117,7 @@ impl Job for LengthJob {
     const STOPS_CLEANLY: bool = false;
     type Summary = serde_json::Value;
 
-    fn run(mut self, _: &Runner) -> Result<Finished, Failure> {
+    fn work(mut self, _: &Runner) -> Result<Finished, Failure> {
         let sprt = self.bounds.sprt()?;
         if !(0.0..1.0).contains(&self.draw_rate) {
             return Err(Failure::bad_input("--draw-rate must be from 0 to under 1"));
@@ -157,77 +141,5 @@ impl Job for LengthJob {
                 .push(json!({ "elo": elo, "games": games, "pass_chance": forecast.pass_chance }));
         }
         Ok(Finished::new(text, json!({ "sprt": sprt, "forecasts": forecasts })))
-    }
-}
-
-/// White's and Black's names, White's outcome and the pair's key, of a game that can be rated.
-fn rateable(game: &Game) -> Option<([String; 2], Outcome, Option<PairKey>)> {
-    let outcome = match game.result {
-        GameResult::WhiteWins => Outcome::Win,
-        GameResult::Draw => Outcome::Draw,
-        GameResult::BlackWins => Outcome::Loss,
-        GameResult::Unknown => return None,
-    };
-    let names @ [white, black] = Color::ALL.map(|color| game.player(color));
-    (white != black && !names.contains(&"?"))
-        .then(|| (names.map(str::to_owned), outcome, PairKey::of(game)))
-}
-
-impl Job for RateJob {
-    const COMMAND: &str = "stats rate";
-    const GROUP: Option<Group> = Some(GROUP);
-    type Summary = RatingList;
-
-    fn reads(&self) -> Vec<Input<'_>> {
-        self.games.inputs()
-    }
-
-    fn run(self, runner: &Runner) -> Result<Finished<RatingList>, Failure> {
-        let (mut results, mut games, mut keys) = (Results::default(), Vec::new(), Vec::new());
-        let watch = runner.watch();
-        // A game that is missing from a rating list is worth a warning.
-        let reading = watch.clone().with_listener(|event| match event {
-            Event::Problem(problem) => watch.warn(problem),
-            event => watch.tell(event),
-        });
-        let keep = |game: Option<([String; 2], _, _)>| {
-            if let Some((names, outcome, key)) = game {
-                games.push(Some((names.map(|name| results.player(&name)), outcome)));
-                keys.push(key);
-            }
-            ControlFlow::Continue(())
-        };
-        let counts = self.games.read(&reading, rateable, keep)?;
-        if watch.is_stopped() {
-            return Err(Failure::interrupted());
-        }
-        let unrated = counts.kept() - games.len() as u64;
-        if unrated > 0 {
-            watch.warn(format_args!(
-                "{unrated} games have no result or lack two different names, and are not rated"
-            ));
-        }
-
-        for pair in find_pairs(&keys) {
-            if let [Some(([white, black], first)), Some((_, second))] =
-                pair.map(|game| games[game].take())
-            {
-                results.add_pair(white, black, [first, second.reversed()]);
-            }
-        }
-        for ([white, black], outcome) in games.into_iter().flatten() {
-            results.add_game(white, black, outcome);
-        }
-        results.keep_players_with(self.min_games);
-        let list = self.games.threads.install(|| results.rate(self.anchor.as_ref()))?.map_err(
-            |error| match error {
-                RatingError::TooManyPlayers(_) => {
-                    Failure::bad_input(format_args!("{error}; --min-games leaves some out"))
-                }
-                _ => Failure::bad_input(error),
-            },
-        )?;
-        list.warnings.iter().for_each(|warning| watch.warn(warning));
-        Ok(Finished::new(rating_list::text(&list), list))
     }
 }

@@ -1,5 +1,7 @@
 //! `plylab train`.
 
+use std::path::PathBuf;
+
 use std::path::Path;
 
 use indicatif::HumanCount;
@@ -90,7 +92,11 @@ impl Job for TrainJob {
         self.settings().map(drop)
     }
 
-    fn run(self, runner: &Runner) -> Result<Finished<Summary>, Failure> {
+    fn writes(&self) -> Vec<PathBuf> {
+        self.out.files::<Self>().collect()
+    }
+
+    fn work(self, runner: &Runner) -> Result<Finished<Summary>, Failure> {
         let (settings, watch) = (self.settings()?, runner.watch());
         let folder = self.out.given_or_new(Self::COMMAND)?;
         let summary = self

@@ -60,7 +60,11 @@ impl Job for TuneJob {
         Ok(self.settings.check()?)
     }
 
-    fn run(self, runner: &Runner) -> Result<Finished<Summary>, Failure> {
+    fn writes(&self) -> Vec<PathBuf> {
+        self.out.files::<Self>().collect()
+    }
+
+    fn work(self, runner: &Runner) -> Result<Finished<Summary>, Failure> {
         self.check()?;
         let (folder, watch) = (self.out.given_or_new(Self::COMMAND)?, runner.watch());
         let summary = self.threads.install(|| self.settings.run(&self.files, &folder, watch))??;

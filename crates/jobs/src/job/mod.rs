@@ -50,6 +50,11 @@ pub trait Job: clap::Args + 'static {
         Vec::new()
     }
 
+    /// The files that it may write, replace or remove.
+    fn writes(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     /// Finds the mistakes in its settings that show without opening a file.
     fn check(&self) -> Result<(), Failure> {
         Ok(())
@@ -65,8 +70,15 @@ pub trait Job: clap::Args + 'static {
     #[doc(hidden)]
     fn take_shard(&mut self, _shard: Shard, _cores: usize, _folder: PathBuf) {}
 
-    /// Does the work, or what is left of it.
-    fn run(self, runner: &Runner) -> Result<Finished<Self::Summary>, Failure>;
+    /// Does the work, or what is left of it. Callers use [`run`](Self::run).
+    fn work(self, runner: &Runner) -> Result<Finished<Self::Summary>, Failure>;
+
+    /// Does the work, unless it would write over something that it reads.
+    fn run(self, runner: &Runner) -> Result<Finished<Self::Summary>, Failure> {
+        let inputs: Vec<_> = self.reads().into_iter().flat_map(Input::paths).collect();
+        plylab_store::spare_inputs(&inputs, &self.writes())?;
+        self.work(runner)
+    }
 }
 
 /// Something that a job reads.
@@ -84,6 +96,20 @@ pub enum Input<'a> {
 }
 
 impl<'a> Input<'a> {
+    /// The files that it is or names.
+    #[doc(hidden)]
+    pub fn paths(self) -> Vec<PathBuf> {
+        match self {
+            Self::File(path) => vec![path.into()],
+            Self::Engine(spec) => spec.files(),
+            Self::Command(line) => {
+                let words = shlex::split(line).unwrap_or_default().into_iter();
+                words.map(PathBuf::from).filter(|path| path.is_file()).collect()
+            }
+            Self::BuiltIn => Vec::new(),
+        }
+    }
+
     pub(crate) fn files(
         paths: impl IntoIterator<Item = &'a PathBuf>,
     ) -> impl Iterator<Item = Self> {

@@ -1,6 +1,11 @@
 //! What a pipeline asks about its commands, answered by their jobs.
 
-use std::{any::TypeId, cell::RefCell, collections::HashSet, path::Path};
+use std::{
+    any::TypeId,
+    cell::RefCell,
+    collections::{BTreeSet, HashSet},
+    path::{Path, PathBuf},
+};
 
 use plylab_pipeline::{Change, Commands, Key, Refusal, Step};
 use plylab_players::Spec;
@@ -12,11 +17,17 @@ pub(crate) struct Stages<'a> {
     runner: &'a Runner,
     /// Checking a spec starts its program, which once is enough for.
     checked_specs: RefCell<HashSet<String>>,
+    /// The files that the stages checked so far read, and that no stage makes.
+    inputs: RefCell<BTreeSet<PathBuf>>,
 }
 
 impl<'a> Stages<'a> {
     pub(crate) fn new(runner: &'a Runner) -> Self {
-        Self { runner, checked_specs: RefCell::default() }
+        Self { runner, checked_specs: RefCell::default(), inputs: RefCell::default() }
+    }
+
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        self.inputs.borrow().iter().cloned().collect()
     }
 
     fn job(&self, step: &Step) -> Result<AnyJob, Failure> {
@@ -41,6 +52,8 @@ impl Commands for Stages<'_> {
     fn check(&self, step: &Step, is_to_come: &dyn Fn(&Path) -> bool) -> Result<(), Refusal> {
         let job = self.job(step).map_err(Refusal::of_step)?;
         let inputs = job.0.reads();
+        let paths = inputs.iter().flat_map(|input| input.paths());
+        self.inputs.borrow_mut().extend(paths.filter(|path| !is_to_come(path)));
         for setting in &step.settings {
             match input_of(setting, &inputs) {
                 Some(Input::File(path)) if path != "-" && !is_to_come(path) => {

@@ -1,7 +1,5 @@
 //! What decides the results of a stage, and which changes its work survives.
 
-use std::path::Path;
-
 use clap::{Args, Command};
 use plylab_pipeline::{Change, Key, Setting, Step};
 use plylab_players::Spec;
@@ -65,9 +63,8 @@ fn player_hash(spec: &Spec, runner: &Runner) -> Result<String, Failure> {
 
 /// The line, and the contents of each file that it names.
 fn command_hash(line: &str) -> Result<String, Failure> {
-    let words = shlex::split(line).unwrap_or_default();
-    let files = words.iter().map(Path::new).filter(|path| path.is_file());
-    let hashes: Result<String, _> = files.map(hash_file).collect();
+    let hashes: Result<String, _> =
+        Input::Command(line).paths().iter().map(|path| hash_file(path)).collect();
     Ok(hash_bytes((hashes? + line).as_bytes()))
 }
 

@@ -10,7 +10,7 @@ use std::{
 };
 
 pub use self::{
-    queue::{Job, JobId, Phase, cancel, jobs_named},
+    queue::{Job, JobId, Phase, cancel, cancel_on, jobs_named, jobs_on},
     submit::{Batch, Resources, max_array_tasks},
 };
 
@@ -23,6 +23,31 @@ const CONNECTION: [&str; 4] = ["SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_JWT", "
 pub struct Error {
     program: &'static str,
     cause: String,
+}
+
+/// What Slurm's commands say when the controller is busy, restarting or out of reach.
+const OUTAGES: [&str; 7] = [
+    "timed out",
+    "unable to contact",
+    "temporarily",
+    "connection refused",
+    "zero bytes",
+    "standby mode",
+    "communication",
+];
+
+impl Error {
+    /// Whether the same command may well work in a moment. If not, Slurm has refused it.
+    #[doc(hidden)]
+    pub fn is_outage(&self) -> bool {
+        let cause = self.cause.to_lowercase();
+        OUTAGES.iter().any(|words| cause.contains(words))
+    }
+}
+
+/// The option that has a command ask `cluster`, and not the one that it is run on.
+fn on(cluster: Option<&str>) -> Option<String> {
+    cluster.map(|name| format!("--clusters={name}"))
 }
 
 /// Runs one of Slurm's commands, and returns its output.

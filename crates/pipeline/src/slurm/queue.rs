@@ -1,6 +1,6 @@
 //! Finding and cancelling our own jobs.
 
-use super::{Error, ask};
+use super::{Error, ask, on};
 
 /// Of the states in `squeue`'s manual, those that a job never leaves.
 const ENDED: [&str; 10] = [
@@ -72,28 +72,47 @@ impl Job {
 /// They are not looked up by number: `squeue` fails on a number that has aged out, and Slurm gives
 /// it to another job in the end.
 pub fn jobs_named(name: &str) -> Result<Vec<Job>, Error> {
+    jobs_on(None, name)
+}
+
+/// The same on one of several clusters.
+#[doc(hidden)]
+pub fn jobs_on(cluster: Option<&str>, name: &str) -> Result<Vec<Job>, Error> {
     let arguments =
         ["--me", "--all", "--array", "--states=all", "--noheader", "--format=%F|%K|%T|%r"];
     let mut arguments = arguments.map(String::from).to_vec();
     arguments.push(format!("--name={name}"));
+    arguments.extend(on(cluster));
     // With several clusters, a line that names one comes before its jobs.
     Ok(ask("squeue", &arguments)?.lines().filter_map(Job::parse).collect())
 }
 
 /// Cancels these jobs or arrays, as far as they have that name. One that has ended is no error.
 pub fn cancel(name: &str, jobs: impl IntoIterator<Item = JobId>) -> Result<(), Error> {
+    cancel_on(None, name, jobs)
+}
+
+/// The same on one of several clusters.
+#[doc(hidden)]
+pub fn cancel_on(
+    cluster: Option<&str>,
+    name: &str,
+    jobs: impl IntoIterator<Item = JobId>,
+) -> Result<(), Error> {
     let mut jobs: Vec<JobId> = jobs.into_iter().collect();
     // The latest first, since the end of a job releases the one that depends on it.
     jobs.sort_unstable_by(|a, b| b.cmp(a));
     jobs.dedup();
     jobs.into_iter().try_for_each(|job| {
-        let Err(error) = ask("scancel", &[format!("--name={name}"), job.to_string()]) else {
+        let arguments: Vec<_> =
+            on(cluster).into_iter().chain([format!("--name={name}"), job.to_string()]).collect();
+        let Err(error) = ask("scancel", &arguments) else {
             return Ok(());
         };
         let is_live = |other: &Job| {
             other.id == job && other.phase() != Phase::Ended && other.state != "COMPLETING"
         };
-        if jobs_named(name)?.iter().any(is_live) { Err(error) } else { Ok(()) }
+        if jobs_on(cluster, name)?.iter().any(is_live) { Err(error) } else { Ok(()) }
     })
 }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Error, JobId, ask};
+use super::{Error, JobId, ask, on};
 
 /// What each job asks the cluster for. What is left out is the cluster's default.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,6 +51,16 @@ impl Batch<'_> {
 
     /// Submits the [`script`](Self::script), which has been written to `path`.
     pub fn submit(&self, path: &Path) -> Result<JobId, Error> {
+        self.submit_to(None, path).map(|(id, _)| id)
+    }
+
+    /// The same on one of several clusters, or else on the one that Slurm chooses and names.
+    #[doc(hidden)]
+    pub fn submit_to(
+        &self,
+        cluster: Option<&str>,
+        path: &Path,
+    ) -> Result<(JobId, Option<String>), Error> {
         let Resources { partition, account, time, cores, options } = self.resources;
         let after: Vec<String> = self.after.iter().map(JobId::to_string).collect();
         let settings = [
@@ -65,6 +75,7 @@ impl Batch<'_> {
         // Of two values for one option the later holds, so the user's cannot undo what we rely on.
         let mut arguments = vec!["--requeue".to_owned(), "--output=/dev/null".to_owned()];
         arguments.extend(options.iter().cloned());
+        arguments.extend(on(cluster));
         arguments.extend(["--parsable", "--nodes=1", "--ntasks=1"].map(String::from));
         arguments.extend(
             settings.into_iter().filter_map(|(key, value)| Some(format!("--{key}={}", value?))),
@@ -73,7 +84,10 @@ impl Batch<'_> {
 
         // The answer is the number, and then `;CLUSTER` if there are several.
         let answer = ask("sbatch", &arguments)?;
-        let id = answer.lines().rev().find_map(|line| line.split(';').next()?.trim().parse().ok());
+        let id = answer.lines().rev().find_map(|line| {
+            let mut fields = line.split(';').map(str::trim);
+            Some((fields.next()?.parse().ok()?, fields.next().map(String::from)))
+        });
         id.ok_or_else(|| Error {
             program: "sbatch",
             cause: format!("gave no job number: {answer:?}"),

@@ -2,6 +2,7 @@
 
 mod bench;
 mod error;
+mod ingredients;
 mod recipe;
 mod repository;
 mod tree;
@@ -114,9 +115,7 @@ impl<'a> Build<'a> {
 
     /// Where the program is kept for these sources, built in this way.
     fn cached(&self, folder: &Path, sources: &str) -> PathBuf {
-        let flags =
-            ["RUSTFLAGS", "CC", "CXX", "CFLAGS", "CXXFLAGS"].map(|name| env::var(name).ok());
-        let way = serde_json::json!([self.spec.setting("build"), self.spec.setting("bin"), flags]);
+        let way = ingredients::of(self.spec.setting("build"), self.spec.setting("bin"));
         let way = blake3::hash(way.to_string().as_bytes()).to_hex();
         let name = format!("engine{}", env::consts::EXE_SUFFIX);
         folder.join("programs").join(format!("{sources}-{}", &way[..SHORT_HASH])).join(name)

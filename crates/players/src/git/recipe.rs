@@ -6,10 +6,16 @@ use std::{
     path::{Path, PathBuf},
     process::{Command, Stdio},
     thread,
-    time::{Duration, Instant},
+    time::{Duration, Instant, SystemTime},
 };
 
-use super::{BuildError, error::CommandError, repository::forget_repository, tree};
+use super::{
+    BuildError,
+    error::CommandError,
+    ingredients::{NETWORK_VARIABLE, network},
+    repository::forget_repository,
+    tree,
+};
 use crate::{
     Context,
     platform::{self, Group},
@@ -39,18 +45,22 @@ impl Recipe<'_> {
     /// Builds the program and returns its path.
     pub(super) fn follow(&self) -> Result<PathBuf, BuildError> {
         let named = self.bin.map(|bin| self.tree.join(bin));
-        let made = |folder: &Path| folder.join(MAKE_EXE);
+        let is_rust = self.tree.join("Cargo.toml").exists();
         let program = if let Some(line) = self.build {
             self.build_with(platform::shell(line).env("EXE", MAKE_EXE))?;
-            named.unwrap_or_else(|| made(self.tree))
-        } else if self.tree.join("Cargo.toml").exists() {
+            named.unwrap_or_else(|| self.tree.join(MAKE_EXE))
+        } else if is_rust && (named.is_some() || self.is_ours() || !self.makefile_takes_exe()) {
             self.cargo()?
         } else if let Some(folder) = self.make_folder() {
+            // Under a name that it has used before, cargo might take the program as made already.
+            let time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+            let exe = if is_rust { format!("{MAKE_EXE}-{time}") } else { MAKE_EXE.into() };
             let jobs = plylab_rules::cpu::cores();
             let mut make = Command::new("make");
             make.arg("-C").arg(&folder).arg(format!("-j{jobs}"));
-            self.build_with(make.args(named.is_none().then(|| format!("EXE={MAKE_EXE}"))))?;
-            named.unwrap_or_else(|| made(&folder))
+            make.args(network().map(|path| format!("{NETWORK_VARIABLE}={}", path.display())));
+            self.build_with(make.args(named.is_none().then(|| format!("EXE={exe}"))))?;
+            named.unwrap_or_else(|| folder.join(exe))
         } else {
             return Err(BuildError::NoRecipe);
         };
@@ -67,14 +77,26 @@ impl Recipe<'_> {
         folders.find(|folder| MAKEFILES.iter().any(|name| folder.join(name).is_file()))
     }
 
-    fn cargo(&self) -> Result<PathBuf, BuildError> {
+    /// Whether there is a Makefile for OpenBench, which has the flags and features that its author tests.
+    fn makefile_takes_exe(&self) -> bool {
+        let mentions_exe = |path: PathBuf| {
+            fs::read(path).is_ok_and(|text| text.windows(3).any(|word| word == b"EXE"))
+        };
+        self.make_folder()
+            .is_some_and(|folder| MAKEFILES.iter().any(|name| mentions_exe(folder.join(name))))
+    }
+
+    fn is_ours(&self) -> bool {
         let manifest = fs::read_to_string(self.tree.join("crates/engine/Cargo.toml"));
-        let is_ours = manifest.is_ok_and(|text| text.contains(&format!("name = \"{OWN_ENGINE}\"")));
+        manifest.is_ok_and(|text| text.contains(&format!("name = \"{OWN_ENGINE}\"")))
+    }
+
+    fn cargo(&self) -> Result<PathBuf, BuildError> {
         let mut cargo = Command::new("cargo");
         cargo.args(["build", "--release", "--message-format=json-render-diagnostics"]);
         if let Some(bin) = self.bin {
             cargo.arg("--bin").arg(Path::new(bin).file_stem().unwrap_or_default());
-        } else if is_ours {
+        } else if self.is_ours() {
             cargo.args(["--package", OWN_ENGINE, "--bin", OWN_ENGINE]);
         }
         let output = self.build_with(&mut cargo)?;
@@ -90,6 +112,7 @@ impl Recipe<'_> {
 
     fn build_with(&self, command: &mut Command) -> Result<String, BuildError> {
         command.env("CARGO_TARGET_DIR", self.tree.join(tree::TARGET));
+        command.envs(network().map(|path| (NETWORK_VARIABLE, path)));
         // The sources' own toolchain file decides, and not that of a `cargo run` above us.
         command.env_remove("RUSTUP_TOOLCHAIN");
         self.run(command, None).map_err(BuildError::Failed)

@@ -16,8 +16,27 @@ pub fn end_on_hangup() {
     #[cfg(unix)]
     for signal in [libc::SIGHUP, libc::SIGTERM] {
         // SAFETY: the default action runs no code of ours.
-        unsafe { libc::signal(signal, libc::SIG_DFL) };
+        heeding_nohup(|| unsafe { libc::signal(signal, libc::SIG_DFL) });
     }
+}
+
+/// Has `install` change how signals are handled. If hangups were ignored, as under `nohup`, they stay so.
+#[doc(hidden)]
+pub fn heeding_nohup<T>(install: impl FnOnce() -> T) -> T {
+    #[cfg(unix)]
+    // SAFETY: with no new action, this only reads the present one into a zeroed C struct.
+    let is_ignored = unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &raw mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
+    };
+    let installed = install();
+    #[cfg(unix)]
+    if is_ignored {
+        // SAFETY: ignoring a signal runs no code of ours.
+        unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
+    }
+    installed
 }
 
 /// What came of waiting for a process's output. A count is of bytes now in the buffer.

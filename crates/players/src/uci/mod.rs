@@ -43,6 +43,9 @@ pub(crate) struct Uci {
     node_watch: Arc<NodeWatch>,
     memory: u64,
     declared: Vec<Declared>,
+    /// What the engine says of itself, if the program may only stand in front of it: a script, or
+    /// something like `ssh` or `wine` that takes arguments. Then the program's hash does not tell it.
+    introduction: Option<serde_json::Value>,
     /// The process that was started to check all this, until it becomes the first player.
     spare: Mutex<Option<UciPlayer>>,
 }
@@ -64,20 +67,29 @@ impl Uci {
             node_watch: Arc::default(),
             memory: 0,
             declared: Vec::new(),
+            introduction: None,
             spare: Mutex::new(None),
         };
         let first = uci.launch()?;
         uci.memory = uci.memory_of(&first);
         uci.declared.clone_from(&first.options);
+        uci.introduction =
+            (uci.program.is_script() || !uci.args.is_empty()).then(|| first.introduction());
         uci.spare = Mutex::new(Some(first));
         Ok(uci)
     }
 
     fn launch(&self) -> Result<UciPlayer, Fault> {
         let _turn = StartingTurn::wait();
-        self.program.start(|path| {
+        let player = self.program.start(|path| {
             UciPlayer::start(self.spawn(path)?, &self.options, &self.caps, self.node_watch.clone())
-        })
+        })?;
+        if self.introduction.as_ref().is_some_and(|first| *first != player.introduction()) {
+            let message =
+                "has another name or other options than when the run began; was it replaced?";
+            return Err(Fault::new(FaultKind::Setup, message));
+        }
+        Ok(player)
     }
 
     fn spawn(&self, path: &Path) -> Result<Process, Fault> {
@@ -128,8 +140,11 @@ impl Factory for Uci {
         let args = before.zip(&self.args).map(|(flag, word)| self.contents(flag, word));
         let options = self.options.iter().map(|(name, value)| (name, self.contents(name, value)));
         let (args, options): (Vec<_>, Vec<_>) = (args.collect(), options.collect());
-        let identity =
+        let mut identity =
             serde_json::json!([self.program.hash().to_string(), args, options, self.caps]);
+        if let Some(introduction) = &self.introduction {
+            identity = serde_json::json!([identity, introduction]);
+        }
         blake3::hash(identity.to_string().as_bytes()).to_hex()[..32].to_owned()
     }
 

@@ -66,6 +66,13 @@ impl Declared {
         all.iter().find(is_it).map(|option| option.name.as_str())
     }
 
+    /// Its name, and its default unless that may depend on the machine.
+    pub(super) fn identity(&self) -> (&str, Option<&str>) {
+        let is_the_machines = self.kind == Kind::Text && self.default.contains(['/', '\\'])
+            || ["Threads", "Hash"].iter().any(|name| name.eq_ignore_ascii_case(&self.name));
+        (&self.name, (!is_the_machines).then_some(&self.default))
+    }
+
     pub(super) fn default(&self) -> &str {
         &self.default
     }

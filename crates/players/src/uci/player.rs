@@ -7,6 +7,7 @@ use std::{
 };
 
 use plylab_rules::{Fen, Game, Position, Variant};
+use serde_json::{Value, json};
 
 use super::{
     excerpt,
@@ -39,6 +40,8 @@ const CHESS960: &str = "UCI_Chess960";
 
 pub(super) struct UciPlayer {
     process: Process,
+    /// Its `id name` line.
+    id: String,
     pub(super) options: Vec<Declared>,
     caps: Vec<Limit>,
     node_watch: Arc<NodeWatch>,
@@ -69,6 +72,7 @@ impl UciPlayer {
     ) -> Result<Self, Fault> {
         let mut player = Self {
             process,
+            id: String::new(),
             options: Vec::new(),
             caps: caps.to_vec(),
             node_watch,
@@ -77,18 +81,25 @@ impl UciPlayer {
             has_warned_of_pv: false,
             is_broken: false,
         };
-        let mut options = Vec::new();
+        let (mut id, mut options) = (String::new(), Vec::new());
         player.ask("uci\n", "uciok", UCI_PATIENCE, |line| {
-            if options.len() < MAX_OPTIONS {
+            if words(line).take(2).eq([&b"id"[..], b"name"]) {
+                id = String::from_utf8_lossy(line).trim().into();
+            } else if options.len() < MAX_OPTIONS {
                 options.extend(Declared::parse(&String::from_utf8_lossy(line)));
             }
         })?;
-        player.options = options;
+        (player.id, player.options) = (id, options);
         for (name, value) in settings {
             player.set_option(name, value)?;
         }
         player.ask("isready\n", "readyok", READY_PATIENCE, |_| {})?;
         Ok(player)
+    }
+
+    /// What it has said of itself: its name, and its options with their defaults.
+    pub(super) fn introduction(&self) -> Value {
+        json!([self.id, self.options.iter().map(Declared::identity).collect::<Vec<_>>()])
     }
 
     pub(super) fn option_default(&self, name: &str) -> Option<&str> {

@@ -151,3 +151,29 @@ fn cargo_is_the_default_and_sees_each_change() {
     let openings = ["git=HEAD", "git=HEAD~1"].map(|spec| opening_of(&repo.prepare(spec).unwrap()));
     assert_eq!(openings, ["d2d4", "e2e4"]);
 }
+
+#[test]
+#[ignore = "needs git"]
+fn a_file_that_the_build_names_counts_by_its_contents() {
+    let repo = Repo::new();
+    repo.plays("e2e4");
+    repo.commit("One");
+    let outside = repo.folder.path().join("net");
+    let spec = format!("git=HEAD,build=cp {} $EXE", outside.display());
+    for (mv, builds) in [("d2d4", 1), ("d2d4", 1), ("c2c4", 2)] {
+        write_program(&outside, &script(&format!("echo bestmove {mv}")));
+        assert_eq!((opening_of(&repo.prepare(&spec).unwrap()), repo.builds()), (mv.into(), builds));
+    }
+}
+
+#[test]
+#[ignore = "needs git and make"]
+fn a_rust_engine_with_a_makefile_for_openbench_is_built_by_it() {
+    let repo = Repo::new();
+    fs::write(repo.path("Cargo.toml"), "not for cargo to read").unwrap();
+    fs::write(repo.path("Makefile"), "all:\n\tcp src/engine.sh $(EXE)\n").unwrap();
+    repo.plays("e2e4");
+    repo.commit("Prune more (bench 1234)");
+    assert_eq!(opening_of(&repo.prepare("git=HEAD").unwrap()), "e2e4");
+    assert!(repo.prepare("git=HEAD,bin=engine").unwrap_err().contains("Cargo.toml"));
+}

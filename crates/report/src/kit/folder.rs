@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use plylab_store::{Manifest, SUMMARY_FILE};
 use polars::io::HiveOptions;
-use polars::prelude::{AnyValue, LazyFrame, PlRefPath, ScanArgsParquet};
+use polars::prelude::{AnyValue, LazyFrame, PlRefPath, ScanArgsParquet, col};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -62,7 +62,20 @@ impl Folder {
             let typed: serde_json::Result<_> = rows.into_iter().map(T::deserialize).collect();
             typed.map_err(|cause| cause.to_string())
         });
-        rows.map_err(|cause| Error::Unreadable { path: self.path.clone(), cause })
+        rows.map_err(|cause| {
+            self.damaged_table().unwrap_or(Error::Unreadable { path: self.path.clone(), cause })
+        })
+    }
+
+    /// The first of its tables that cannot be read through. A query does not say which one failed.
+    pub(crate) fn damaged_table(&self) -> Option<Error> {
+        let files = std::fs::read_dir(&self.path).ok()?.flatten().map(|entry| entry.path());
+        files.filter(|path| path.extension().is_some_and(|it| it == "parquet")).find_map(|path| {
+            let table = self.scan(path.file_stem()?.to_str()?).map_err(|error| error.to_string());
+            let cause =
+                table.and_then(|table| collect(table.select([col("*").null_count()]))).err()?;
+            Some(Error::Unreadable { path, cause })
+        })
     }
 
     fn existing(&self, file: &str) -> Result<PathBuf> {
@@ -103,7 +116,7 @@ fn json(cell: &AnyValue<'_>) -> Value {
 #[cfg(test)]
 mod tests {
     use plylab_store::{Resume, Run, Table};
-    use polars::prelude::{col, len};
+    use polars::prelude::len;
     use serde::Deserialize;
 
     use super::*;

@@ -3,8 +3,8 @@
 use super::groups::Groups;
 use super::results::{Pairing, Results};
 use super::system::{Block, System};
-use crate::elo;
 use crate::optimise::dot;
+use crate::{Z95, elo};
 
 /// A wide prior on the advantage, which matters only when nobody has played both colours.
 const ADVANTAGE_PRIOR_ELO: f64 = 250.0;
@@ -22,6 +22,9 @@ const MAX_DRAW_RATE: f64 = 0.99;
 
 /// A pairing's own spread of results counts as much as the model's once it has this many more than one.
 const TRUST_AFTER: f64 = 10.0;
+
+/// In points squared: `z² / 4`, which makes the interval of `n` draws that of the score test.
+const LEAST_VARIANCE: f64 = Z95 * Z95 / 4.0;
 
 /// One game at given log-odds.
 #[derive(Clone, Copy)]
@@ -134,7 +137,9 @@ impl<'a> Fit<'a> {
         let rate = self.draw_rate;
         let (mut slope, mut information) = (0.5 - rate, rate * (1.0 - rate));
         for edge in &self.edges {
-            for (game, [losses, draws, wins]) in self.sides(edge).into_iter().zip(edge.games) {
+            // The imagined draws only keep ratings finite, and say nothing of the draw rate.
+            for (game, real) in self.sides(edge).into_iter().zip(edge.pairing.by_side()) {
+                let [losses, draws, wins] = real.map(|count| count as f64);
                 let games = losses + draws + wins;
                 let covariance = game.draw * (0.5 - game.score);
                 let surplus = wins + draws / 2.0 - games * game.score;
@@ -176,7 +181,42 @@ impl<'a> Fit<'a> {
                 pairs * correlation * (sides[0].information() * sides[1].information()).sqrt();
             Block::from_sides(edge.players, each, blend(seen.sum(), predicted))
         });
-        System { blocks: blocks.collect(), advantage_prior: ADVANTAGE_PRIOR }
+        let mut variance = System { blocks: blocks.collect(), advantage_prior: ADVANTAGE_PRIOR };
+        self.allow_for_the_unseen(&mut variance);
+        variance
+    }
+
+    /// Results that are nearly all alike show next to no spread, yet a few decisive games could have
+    /// been among them. So the variance of each player's points is raised to [`LEAST_VARIANCE`], or to
+    /// what it would be with no draws if that is less.
+    fn allow_for_the_unseen(&self, variance: &mut System) {
+        let weigh = |edge: &Edge| {
+            let (sides, games) = (self.sides(edge), edge.pairing.games().total() as f64);
+            let mean = |of: fn(&Game) -> f64| of(&sides[0]).midpoint(of(&sides[1]));
+            (
+                mean(|game| game.gain * game.gain),
+                games * mean(|game| game.score * (1.0 - game.score)),
+            )
+        };
+        let weights: Vec<_> = self.edges.iter().map(weigh).collect();
+        let mut totals = vec![(0.0, 0.0); self.values.len()];
+        for ((edge, block), &(per_point, most)) in
+            self.edges.iter().zip(&variance.blocks).zip(&weights)
+        {
+            for player in edge.players {
+                totals[player].0 += block.gap / per_point;
+                totals[player].1 += most;
+            }
+        }
+        for ((edge, block), &(per_point, most)) in
+            self.edges.iter().zip(&mut variance.blocks).zip(&weights)
+        {
+            let [first, second] = edge.players.map(|player| {
+                let (seen, all_most): (f64, f64) = totals[player];
+                (LEAST_VARIANCE.min(all_most) - seen).max(0.0) * most / all_most
+            });
+            block.gap += per_point * first.max(second);
+        }
     }
 
     /// Between the two games of a pair. It is negative when openings favour one colour.

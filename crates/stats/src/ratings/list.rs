@@ -2,19 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::covariance::{Covariance, Group};
 use super::fit::Fit;
 use super::groups::Groups;
-use super::system::System;
 use super::{MAX_PLAYERS, RatingError, Results};
 use crate::elo::PER_LOGIT;
-use crate::optimise::dot;
 use crate::{Estimate, Outcome, Pentanomial, Trinomial, normal_cdf};
-
-/// Players whose intervals are worked out together.
-const LANES: usize = 8;
 
 /// A warning names this many players, and counts the rest.
 const NAMED: usize = 8;
@@ -115,53 +110,6 @@ pub struct RatingList {
     pub warnings: Vec<String>,
 }
 
-/// The players of one group, strongest first, and those whose mean rating is `origin_elo`.
-struct Group {
-    members: Vec<usize>,
-    origin: Vec<usize>,
-    origin_elo: f64,
-}
-
-/// The sandwich estimator of the fitted values' covariance.
-struct Covariance {
-    information: System,
-    gradient_variance: System,
-    rows: usize,
-}
-
-impl Covariance {
-    /// For each contrast, its variance and that of its difference from the next one.
-    fn variances<const L: usize>(&self, contrasts: Vec<[f64; L]>) -> [[f64; 2]; L] {
-        let own = self.information.solve(contrasts);
-        let to_next: Vec<[f64; L]> =
-            own.iter().map(|row| std::array::from_fn(|l| row[l] - row[(l + 1) % L])).collect();
-        let [own, to_next] = [own, to_next].map(|x| dot(&x, &self.gradient_variance.times(&x)));
-        std::array::from_fn(|l| [own[l].max(0.0), to_next[l].max(f64::MIN_POSITIVE)])
-    }
-
-    /// The same for the rating of each listed player, measured from the origin of the player's group.
-    fn of_players(&self, listed: &[(usize, &Group)]) -> Vec<[f64; 2]> {
-        // Batches overlap by one player, so that every two neighbours share one.
-        let starts = (0..listed.len()).into_par_iter().step_by(LANES - 1);
-        let batches = starts.flat_map_iter(|start| {
-            let mut contrasts = vec![[0.0; LANES]; self.rows];
-            for (lane, &(player, group)) in listed[start..].iter().take(LANES).enumerate() {
-                contrasts[player][lane] = 1.0;
-                let share = 1.0 / group.origin.len() as f64;
-                group.origin.iter().for_each(|&other| contrasts[other][lane] -= share);
-            }
-            self.variances(contrasts).into_iter().take((LANES - 1).min(listed.len() - start))
-        });
-        batches.collect()
-    }
-
-    fn of_advantage(&self) -> f64 {
-        let mut contrast = vec![[0.0]; self.rows];
-        contrast[self.rows - 1] = [1.0];
-        self.variances(contrast)[0][0]
-    }
-}
-
 impl Results {
     /// Fits the ratings.
     pub fn rate(&self, anchor: Option<&Anchor>) -> Result<RatingList, RatingError> {
@@ -187,13 +135,9 @@ impl Results {
             gradient_variance: fit.gradient_variance(active.len() - groups.len()),
             rows: fit.values.len(),
         };
-        let listed: Vec<_> = groups
-            .iter()
-            .flat_map(|group| group.members.iter().map(move |&p| (p, group)))
-            .collect();
-        let mut variances = covariance.of_players(&listed).into_iter();
+        let mut variances = covariance.of_players(&groups).into_iter();
 
-        let mut players = Vec::with_capacity(listed.len());
+        let mut players = Vec::with_capacity(active.len());
         for (number, group) in (1..).zip(&groups) {
             let origin = group.origin.iter().map(|&p| fit.values[p]).sum::<f64>()
                 / group.origin.len() as f64;
@@ -221,7 +165,8 @@ impl Results {
                 });
             }
         }
-        let crosstable = self.crosstable(listed.iter().map(|&(player, _)| player));
+        let crosstable =
+            self.crosstable(groups.iter().flat_map(|group| group.members.iter().copied()));
         Ok(RatingList {
             anchor: anchor.cloned(),
             first_move_advantage: Estimate::normal(

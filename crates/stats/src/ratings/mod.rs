@@ -18,6 +18,7 @@
 //! # Ok::<(), plylab_stats::ratings::RatingError>(())
 //! ```
 
+mod covariance;
 mod fit;
 mod groups;
 mod list;
@@ -27,8 +28,8 @@ mod system;
 pub use list::{Anchor, Bound, Encounter, Rating, RatingList};
 pub use results::{PlayerId, Results};
 
-/// Intervals take time in proportion to players times pairings, which sets this limit.
-pub const MAX_PLAYERS: usize = 10_000;
+/// The most players that one list can have.
+pub const MAX_PLAYERS: usize = 200_000;
 
 /// Why there is no rating list.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

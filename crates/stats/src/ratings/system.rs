@@ -1,5 +1,6 @@
 //! Sparse symmetric matrices over the ratings and the first mover's advantage.
 
+use crate::Rng;
 use crate::optimise::{Operator, add_scaled, conjugate_gradients};
 
 /// Moving a whole group's ratings changes nothing; this keeps the matrix invertible all the same.
@@ -13,7 +14,7 @@ const MAX_STEPS: usize = 2_000;
 #[derive(Clone, Copy)]
 pub(super) struct Block {
     players: [u32; 2],
-    gap: f64,
+    pub(super) gap: f64,
     mixed: f64,
     advantage: f64,
 }
@@ -56,15 +57,52 @@ impl System {
         product
     }
 
+    /// `L` random vectors of so many `rows` whose covariance is this matrix.
+    pub(super) fn draw<const L: usize>(&self, rows: usize, rng: &mut Rng) -> Vec<[f64; L]> {
+        let mut signs = || -> [f64; L] {
+            let bits = rng.next_u64();
+            std::array::from_fn(|l| if bits >> l & 1 == 1 { 1.0 } else { -1.0 })
+        };
+        let mut vectors = vec![[0.0; L]; rows];
+        let mut last_row = signs().map(|sign| sign * self.advantage_prior.sqrt());
+        for block in &self.blocks {
+            // The block's Cholesky factor.
+            let gap = block.gap.max(f64::MIN_POSITIVE).sqrt();
+            let most = block.advantage.max(0.0).sqrt();
+            let mixed = (block.mixed / gap).clamp(-most, most);
+            let (first, second) = (signs(), signs());
+            add_scaled(&mut vectors[block.players[0] as usize], &[gap; L], &first);
+            add_scaled(&mut vectors[block.players[1] as usize], &[-gap; L], &first);
+            add_scaled(&mut last_row, &[mixed; L], &first);
+            add_scaled(&mut last_row, &[(most * most - mixed * mixed).sqrt(); L], &second);
+        }
+        vectors[rows - 1] = last_row;
+        vectors
+    }
+
     pub(super) fn solve<const L: usize>(&self, vectors: Vec<[f64; L]>) -> Vec<[f64; L]> {
-        let mut diagonal = vec![RIDGE; vectors.len()];
+        self.solve_to(vectors, TOLERANCE)
+    }
+
+    /// Solves until the residual has shrunk by the factor `tolerance`.
+    pub(super) fn solve_to<const L: usize>(
+        &self,
+        vectors: Vec<[f64; L]>,
+        tolerance: f64,
+    ) -> Vec<[f64; L]> {
+        let matrix = WithDiagonal(self, self.diagonal(vectors.len()));
+        conjugate_gradients(&matrix, vectors, tolerance, MAX_STEPS).0
+    }
+
+    pub(super) fn diagonal(&self, rows: usize) -> Vec<f64> {
+        let mut diagonal = vec![RIDGE; rows];
         let last = diagonal.len() - 1;
         diagonal[last] = self.advantage_prior;
         for block in &self.blocks {
             block.players.iter().for_each(|&player| diagonal[player as usize] += block.gap);
             diagonal[last] += block.advantage;
         }
-        conjugate_gradients(&WithDiagonal(self, diagonal), vectors, TOLERANCE, MAX_STEPS).0
+        diagonal
     }
 }
 

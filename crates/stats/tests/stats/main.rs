@@ -2,5 +2,6 @@
 //! `--nocapture` shows the rates that the simulations measure.
 
 mod error_rates;
+mod intervals;
 mod ratings;
 mod sprt;

@@ -164,3 +164,24 @@ fn a_bad_anchor_or_no_games_is_an_error() {
     assert!(["sf", "sf=", "=1", "sf=nan"].iter().all(|text| text.parse::<Anchor>().is_err()));
     assert_eq!(anchor("a=b=5").name, "a=b");
 }
+
+#[test]
+fn the_draw_rate_of_sparse_games_is_near_the_share_that_was_drawn() {
+    let (mut results, mut rng) = (Results::default(), Rng::new(1));
+    for game in 0..300 {
+        let [a, b] = [(); 2].map(|()| results.player(&rng.below(400).to_string()));
+        results.add_game(a, b, if game < 7 { Draw } else { [Win, Loss][rng.index(2)] });
+    }
+    let rate = results.rate(None).unwrap().draw_rate;
+    // Equals draw somewhat more often than the 2.3% of all games, since most of these are fitted as unequal.
+    assert!((0.02..0.06).contains(&rate), "{rate}");
+}
+
+#[test]
+fn a_long_run_of_draws_leaves_about_the_doubt_of_the_score_interval() {
+    let mut results = Results::default();
+    play(&mut results, "a", "b", &[([Draw, Draw], 100)]);
+    let margin = find(&results.rate(Some(&anchor("b=0"))).unwrap(), "a").elo_ci95[1];
+    let expected = plylab_stats::Trinomial::new([0, 200, 0]).estimate().elo_ci95[1];
+    assert!((margin / expected - 1.0).abs() < 0.1, "{margin}, not {expected}");
+}

@@ -12,7 +12,7 @@ fn sprt(model: Model, elo0: f64, elo1: f64) -> Sprt {
 fn check_vector<const N: usize>(vector: &Value) {
     let test: Sprt = serde_json::from_value(vector.clone()).unwrap();
     let counts: Counts<N> = serde_json::from_value(vector["counts"].clone()).unwrap();
-    let (llr, estimate) = (test.llr(&counts), counts.estimate());
+    let (llr, estimate) = (test.llr(&counts), counts.normal_estimate());
     let close = |got: f64, pointer: &str, tolerance: f64| {
         let want = vector.pointer(pointer).and_then(Value::as_f64).unwrap();
         assert!((got - want).abs() <= tolerance, "{}{pointer}: {got}, not {want}", vector["id"]);

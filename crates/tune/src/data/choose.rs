@@ -1,6 +1,7 @@
 //! Which positions the fit gets.
 
 use plylab_formats::tune::Removed;
+use plylab_pgn::SideEvidence;
 use plylab_rules::{Color, Move, Position};
 use plylab_samples::Sample;
 use plylab_samples::labelled::{self, Label, LineError};
@@ -36,6 +37,8 @@ pub(super) struct Choice<'a> {
     pub(super) removed: Removed,
     /// The positions as EPD, if they are to be exported.
     pub(super) export: String,
+    /// What the lines show of the side that their scores are from.
+    pub(super) evidence: SideEvidence,
 }
 
 impl<'a> Choice<'a> {
@@ -47,6 +50,7 @@ impl<'a> Choice<'a> {
             runs: Vec::new(),
             removed: Removed::default(),
             export: String::new(),
+            evidence: SideEvidence::default(),
         }
     }
 
@@ -86,7 +90,7 @@ impl<'a> Choice<'a> {
                 labelled::write(
                     &mut self.export,
                     &position,
-                    &Label { result, score, game: game.as_deref() },
+                    &Label { result, score, game: game.as_deref(), ..Label::default() },
                 );
             }
         }
@@ -149,7 +153,10 @@ impl<'a> Choice<'a> {
                 continue;
             }
             let parsed = labelled::parse(line).map_err(|error| errors.push((number, error)));
-            let Ok((position, label)) = parsed else { continue };
+            let Ok((position, mut label)) = parsed else { continue };
+            if self.settings.uses_scores() {
+                self.evidence += label.settle_side(&position, self.settings.scores.side);
+            }
             let Some(chosen) = self.choose_labelled(position, &label) else { continue };
             let Some(game) = label.game else {
                 alone[usize::from(self.is_held_out(&chosen))].push(chosen);
@@ -180,7 +187,7 @@ impl<'a> Choice<'a> {
         let mut alone = [Vec::new(), Vec::new()];
         for sample in samples {
             let (result, score) = (sample.result.score() as f32, stored_score(sample.score));
-            let label = Label { result, score, game: None };
+            let label = Label { result, score, ..Label::default() };
             if let Some(chosen) = self.choose_labelled(sample.position, &label) {
                 alone[usize::from(self.is_held_out(&chosen))].push(chosen);
             }

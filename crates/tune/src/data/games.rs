@@ -1,7 +1,7 @@
 //! What the tuner keeps of a game, and what it reads from the tags.
 
 use plylab_pgn::comment::Eval;
-use plylab_pgn::{Game, PairKey, TimeClass};
+use plylab_pgn::{Game, PairKey, Scores, TimeClass};
 use plylab_rules::{Color, Move, Position};
 use plylab_samples::{ScoredGame, WhiteScore, game_hash, pgn};
 
@@ -60,7 +60,7 @@ pub(super) struct Record {
 }
 
 impl Record {
-    pub(super) fn new(game: &Game, settings: &Settings) -> Self {
+    pub(super) fn new(game: &Game, scores: &Scores, settings: &Settings) -> Self {
         let site = site(game);
         let ratings = game.rating(Color::White).zip(game.rating(Color::Black));
         let uses_gap = match settings.rating_gap {
@@ -71,15 +71,14 @@ impl Record {
         let hash = game_hash(&game.start, game.moves.iter().copied());
         let pool =
             ratings.map(|(white, black)| (Pool(site, game.time_class()), white.midpoint(black)));
-        let wants_scores = settings.lambda > 0.0 || settings.export_positions;
         Self {
             identity: Identity { hash, is_whole: true, pair: PairKey::of(game), pool },
             start: game.start,
             moves: game.moves.clone(),
             result: game.result.points(Color::White).map(|points| points as f32),
-            is_forfeit: pgn::is_forfeit(game),
+            is_forfeit: game.is_forfeit(),
             book_plies: game.book_plies(),
-            scores: if wants_scores { scores(game) } else { Vec::new() },
+            scores: centipawns(scores, game.moves.len()),
             rating_gap: ratings
                 .filter(|_| uses_gap)
                 .map(|(white, black)| i32::from(white) - i32::from(black)),
@@ -118,12 +117,12 @@ fn site(game: &Game) -> Site {
     }
 }
 
-fn scores(game: &Game) -> Vec<Option<f32>> {
+fn centipawns(scores: &Scores, plies: usize) -> Vec<Option<f32>> {
     let number = |eval| match eval {
         Eval::Centipawns(score) => score as f32,
         Eval::Mate(moves) => MAX_SCORE.copysign(moves as f32),
     };
-    pgn::scores(game).map(|eval| eval.map(number)).collect()
+    pgn::before_moves(scores).take(plies).map(|eval| eval.map(number)).collect()
 }
 
 /// The same from a binary file.
@@ -143,6 +142,7 @@ mod tests {
         let games = Reader::from_text(text).collect().unwrap().0;
         Record::new(
             &games[0],
+            &games[0].scores(Default::default()),
             &Settings { lambda: 0.5, rating_gap: RatingGap::All, ..Settings::default() },
         )
     }

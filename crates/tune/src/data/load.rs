@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use plylab_formats::{Unit, Watch};
-use plylab_pgn::{Counts, Filter, Reader, Text};
+use plylab_pgn::{Counts, Filter, Game, Reader, ScoreCheck, Scores, SideEvidence, Text};
 use plylab_rules::cpu;
 use plylab_samples::labelled::{LineError, holds_lines};
 use plylab_samples::{Entry, Inputs, Sample};
@@ -62,6 +62,8 @@ struct Packed {
     export: String,
     /// Each line's place, and its fault.
     bad_lines: Vec<(String, LineError)>,
+    /// For lines, their file and what they show of their scores' side.
+    evidence: Option<(String, SideEvidence)>,
 }
 
 pub(crate) struct Loader<'a> {
@@ -76,6 +78,7 @@ struct Progress {
     games: u64,
     data: Dataset,
     export: Option<AtomicFile>,
+    lines_check: ScoreCheck,
 }
 
 impl Loader<'_> {
@@ -85,7 +88,13 @@ impl Loader<'_> {
         export: Option<AtomicFile>,
     ) -> Result<Dataset, Error> {
         let data = Dataset::new(self.evaluation.start.len());
-        let mut progress = Progress { waiting: Vec::new(), games: 0, data, export };
+        let mut progress = Progress {
+            waiting: Vec::new(),
+            games: 0,
+            data,
+            export,
+            lines_check: ScoreCheck::default(),
+        };
         // PGN files share a reader, so that its filters see them as one input.
         let mut pgn_files = Vec::new();
         for (file, path) in (0..).zip(inputs) {
@@ -108,20 +117,38 @@ impl Loader<'_> {
             self.read_games(Reader::new(pgn_files), &mut progress)?;
         }
         self.work(&mut progress)?;
+        progress.lines_check.finish()?;
         progress.export.map(AtomicFile::commit).transpose()?;
         Ok(progress.data)
     }
 
     fn read_games(&self, reader: Reader, progress: &mut Progress) -> Result<(), Error> {
         let (mut games, mut plies, mut failure) = (Vec::new(), 0, Ok(()));
+        let (mut check, mut doubt) = (ScoreCheck::default(), None);
+        let record = |game: &Game| {
+            let Self { settings, .. } = self;
+            let scores = if settings.uses_scores() {
+                game.scores(settings.scores)
+            } else {
+                Scores::default()
+            };
+            (
+                Record::new(game, &scores, settings),
+                game.file.clone(),
+                scores.evidence,
+                scores.doubt(game),
+            )
+        };
         let reader = reader.filter(self.settings.filter.clone()).strict(self.settings.strict);
         let Counts { read, skipped, filtered, unknown_players, .. } =
             reader.stop(self.watch.flag()).read(
-                |game| Record::new(game, self.settings),
-                |record| {
+                record,
+                |(record, file, evidence, its_doubt)| {
+                    doubt = doubt.take().or(its_doubt);
+                    failure = check.add(&file, evidence).map_err(Error::from);
                     plies += record.moves.len() + 1;
                     games.push(record);
-                    if plies >= self.evaluation.batch_size() {
+                    if failure.is_ok() && plies >= self.evaluation.batch_size() {
                         (failure, plies) =
                             (self.queue_games(std::mem::take(&mut games), progress), 0);
                     }
@@ -130,6 +157,8 @@ impl Loader<'_> {
                 |problem| self.watch.warn(problem),
             )?;
         failure?;
+        check.finish()?;
+        doubt.into_iter().for_each(|doubt| self.watch.warn(doubt));
         unknown_players.iter().for_each(|player| self.watch.warn(player));
         let input = &mut progress.data.input;
         input.games_read += read;
@@ -231,7 +260,7 @@ impl Loader<'_> {
 
     fn pack(&self, batch: Batch) -> Result<Packed, Error> {
         let mut choice = Choice::new(self.settings, 2 * self.evaluation.batch_size());
-        let mut bad_lines = Vec::new();
+        let (mut bad_lines, mut evidence) = (Vec::new(), None);
         cpu::fastest(
             #[inline(always)]
             || match batch {
@@ -245,6 +274,7 @@ impl Loader<'_> {
                     for (line, error) in choice.add_lines(&text, file) {
                         bad_lines.push((format!("{name}:{}", first_line + line as u64), error));
                     }
+                    evidence = Some((name, choice.evidence));
                 }
             },
         );
@@ -276,14 +306,18 @@ impl Loader<'_> {
             removed,
             export,
             bad_lines,
+            evidence,
         })
     }
 
     fn join(
         &self,
         packed: Packed,
-        Progress { data, export, .. }: &mut Progress,
+        Progress { data, export, lines_check, .. }: &mut Progress,
     ) -> Result<(), Error> {
+        if let Some((file, evidence)) = packed.evidence {
+            lines_check.add(&file, evidence)?;
+        }
         for (place, error) in packed.bad_lines {
             let line = format!("{place}: {error}");
             // On a scale of -1, 0, 1 or 0, 1, 2 the other lines would be read, and read wrong.

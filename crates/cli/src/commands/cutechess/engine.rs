@@ -42,7 +42,10 @@ impl Engine {
                 self.arguments.extend(shlex::split(line).ok_or(setting.refuse("unclosed quote"))?);
             }
             ("tc", "inf" | "infinite") => self.time = None,
-            ("tc", clock) => self.time = Some(limit("tc", clock.trim_end_matches('s'))?),
+            ("tc", clock) => {
+                self.time =
+                    Some(limit("tc", clock.trim_start_matches("inf/").trim_end_matches('s'))?)
+            }
             ("st", _) => {
                 let milliseconds = (1000.0 * setting.number::<f64>()?).round();
                 self.time = Some(limit("movetime", &milliseconds.to_string())?);

@@ -20,6 +20,9 @@ pub(super) fn preamble(dialect: Dialect, contest: &Contest) -> String {
     if let Some(sprt) = &contest.sprt {
         let scale = if sprt.model() == Model::Normalized { "normalized" } else { "logistic" };
         text += &format!("\nSPRT bounds are {scale} Elo: [{}, {}]", sprt.elo0(), sprt.elo1());
+        if dialect == Dialect::Cutechess {
+            text += "\nFor a fastchess script, use `plylab fastchess`";
+        }
     }
     text
 }

@@ -1,4 +1,4 @@
-//! `plylab cutechess`: the command lines of cutechess-cli and fastchess, onto the same run.
+//! `plylab cutechess` and `plylab fastchess`: the command lines of cutechess-cli and fastchess, onto the same run.
 
 mod engine;
 mod lines;
@@ -13,7 +13,10 @@ use plylab_jobs::{Failure, Finished, Input, Job, Runner, Status, arena_failure, 
 use plylab_stats::{Sprt, Trinomial, Verdict};
 use plylab_store::Manifest;
 
-use self::script::{Script, Style};
+use self::{
+    script::{Dialect, Script, Style},
+    words::Flag,
+};
 use crate::console;
 
 /// Play a match from a command line written for cutechess-cli or fastchess
@@ -21,6 +24,15 @@ use crate::console;
 #[command(after_help = HELP)]
 pub(crate) struct CutechessJob {
     /// Their flags
+    #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+    args: Vec<String>,
+}
+
+/// Play a match from a command line written for fastchess, always with its defaults
+#[derive(clap::Args)]
+#[command(after_help = HELP.replace("plylab cutechess", "plylab fastchess"))]
+pub(crate) struct FastchessJob {
+    /// Its flags
     #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
     args: Vec<String>,
 }
@@ -49,42 +61,64 @@ impl Job for CutechessJob {
         vec![Input::BuiltIn]
     }
 
-    fn run(self, runner: &Runner) -> Result<Finished<Self::Summary>, Failure> {
-        let flags = words::flags(&self.args).map_err(Failure::bad_input)?;
-        for flag in &flags {
-            match flag.name {
-                "help" => return Ok(Finished::new(HELP, None)),
-                "version" => {
-                    return Ok(Finished::new(concat!("plylab ", env!("CARGO_PKG_VERSION")), None));
-                }
-                _ => {}
-            }
-        }
-        let mut script = Script::read(&flags).map_err(Failure::bad_input)?;
-        script.contest.conditions.seed = seed(&script);
-        let (host, kind) = (host(&script, runner)?, script.contest.kind());
-        let Script { dialect, contest, style, pgn_out, out, .. } = script;
-
-        let watch = runner.watch();
-        let mut printer = Printer::new(&style, contest.sprt, contest.players.len());
-        let preamble = lines::preamble(dialect, &contest);
-        let prepared = contest.prepare(host, &mut |event| printer.show(event));
-        let prepared = prepared.map_err(arena_failure(watch))?;
-        let pgn_file = pgn_out.as_ref().map(|out| out.open().map_err(|e| named(&out.path, e)));
-        let pgn_file = pgn_file.transpose().map_err(Failure::bad_input)?;
-        let folder = out.map_or_else(|| plylab_store::fresh_folder(Path::new("runs"), kind), Ok)?;
-
-        printer.print(preamble);
-        let summary = prepared.run(&folder, watch.flag(), &mut |event| printer.show(event));
-        let summary = summary.map_err(arena_failure(watch))?;
-        if let Some((out, file)) = pgn_out.zip(pgn_file) {
-            out.write(file, &folder).map_err(|cause| Failure::broken(named(&out.path, cause)))?;
-        }
-        console::note(write_report(&folder, summary.interrupted, watch)?);
-        printer.failure.map_or(Ok(()), Err)?;
-        let status = if summary.interrupted { Status::Interrupted } else { Status::Done };
-        Ok(Finished::new(lines::ending(&style, &summary), Some(summary)).with_status(status))
+    fn work(self, runner: &Runner) -> Result<Finished<Self::Summary>, Failure> {
+        play(&self.args, Dialect::of, runner)
     }
+}
+
+impl Job for FastchessJob {
+    const COMMAND: &str = "fastchess";
+    type Summary = Option<Summary>;
+
+    fn reads(&self) -> Vec<Input<'_>> {
+        vec![Input::BuiltIn]
+    }
+
+    fn work(self, runner: &Runner) -> Result<Finished<Self::Summary>, Failure> {
+        play(&self.args, |_| Dialect::Fastchess, runner)
+    }
+}
+
+fn play(
+    args: &[String],
+    dialect: fn(&[Flag<'_>]) -> Dialect,
+    runner: &Runner,
+) -> Result<Finished<Option<Summary>>, Failure> {
+    let flags = words::flags(args).map_err(Failure::bad_input)?;
+    for flag in &flags {
+        match flag.name {
+            "help" => return Ok(Finished::new(HELP, None)),
+            "version" => {
+                return Ok(Finished::new(concat!("plylab ", env!("CARGO_PKG_VERSION")), None));
+            }
+            _ => {}
+        }
+    }
+    let mut script = Script::read(&flags, dialect(&flags)).map_err(Failure::bad_input)?;
+    script.spare_inputs()?;
+    script.contest.conditions.seed = seed(&script);
+    let (host, kind) = (host(&script, runner)?, script.contest.kind());
+    let Script { dialect, contest, style, pgn_out, out, .. } = script;
+
+    let watch = runner.watch();
+    let mut printer = Printer::new(&style, contest.sprt, contest.players.len());
+    let preamble = lines::preamble(dialect, &contest);
+    let prepared = contest.prepare(host, &mut |event| printer.show(event));
+    let prepared = prepared.map_err(arena_failure(watch))?;
+    let pgn_file = pgn_out.as_ref().map(|out| out.open().map_err(|e| named(&out.path, e)));
+    let pgn_file = pgn_file.transpose().map_err(Failure::bad_input)?;
+    let folder = out.map_or_else(|| plylab_store::fresh_folder(Path::new("runs"), kind), Ok)?;
+
+    printer.print(preamble);
+    let summary = prepared.run(&folder, watch.flag(), &mut |event| printer.show(event));
+    let summary = summary.map_err(arena_failure(watch))?;
+    if let Some((out, file)) = pgn_out.zip(pgn_file) {
+        out.write(file, &folder).map_err(|cause| Failure::broken(named(&out.path, cause)))?;
+    }
+    console::note(write_report(&folder, summary.interrupted, watch)?);
+    printer.failure.map_or(Ok(()), Err)?;
+    let status = if summary.interrupted { Status::Interrupted } else { Status::Done };
+    Ok(Finished::new(lines::ending(&style, &summary), Some(summary)).with_status(status))
 }
 
 fn named(path: &Path, cause: io::Error) -> String {

@@ -33,7 +33,7 @@ const MAX_CPU: usize = 4096;
 
 impl Dialect {
     /// fastchess if the line has anything that cutechess-cli would not take.
-    fn of(flags: &[Flag<'_>]) -> Self {
+    pub(super) fn of(flags: &[Flag<'_>]) -> Self {
         let is_fastchess = |flag: &Flag<'_>| {
             FASTCHESS_FLAGS.contains(&flag.name)
                 || flag.settings().any(|setting| {
@@ -81,8 +81,7 @@ pub(super) struct Script {
 }
 
 impl Script {
-    pub(super) fn read(flags: &[Flag<'_>]) -> Result<Self, Refusal> {
-        let dialect = Dialect::of(flags);
+    pub(super) fn read(flags: &[Flag<'_>], dialect: Dialect) -> Result<Self, Refusal> {
         let mut script = Self {
             dialect,
             contest: Contest::games(Vec::new(), 0, Conditions::new(None)),
@@ -106,9 +105,23 @@ impl Script {
         for &flag in flags {
             script.take(flag)?;
         }
+        let rules = &mut script.contest.conditions.adjudication;
+        rules.counts_from_start =
+            dialect == Dialect::Cutechess && (rules.draw.is_some() || rules.max_moves.is_some());
         script.take_engines(flags)?;
         script.settle_schedule()?;
         Ok(script)
+    }
+
+    /// Refuses to write the games or the log over the book or an engine's file, or into the run's own games.
+    pub(super) fn spare_inputs(&self) -> plylab_store::Result<()> {
+        let own_games = self.out.as_ref().map(|folder| folder.join("games.pgn"));
+        let appended: Vec<_> =
+            self.pgn_out.iter().map(|out| &out.path).chain(&self.log).cloned().collect();
+        plylab_store::spare_inputs(own_games.as_slice(), &appended)?;
+        let engines = self.contest.players.iter().flat_map(|spec| spec.files());
+        let inputs: Vec<_> = engines.chain(self.contest.conditions.openings.book.clone()).collect();
+        plylab_store::spare_inputs(&inputs, &[&appended, own_games.as_slice()].concat())
     }
 
     fn take(&mut self, flag: Flag<'_>) -> Result<(), Refusal> {
@@ -125,7 +138,7 @@ impl Script {
             ("variant", "fischerandom") => conditions.openings.chess960 = true,
             ("openings", _) => take_openings(flag, conditions)?,
             ("srand", _) => self.seed = Some(flag.number()?),
-            ("draw" | "resign", _) => take_adjudication(flag, conditions)?,
+            ("draw" | "resign", _) => take_adjudication(flag, self.dialect, conditions)?,
             ("maxmoves", _) => {
                 conditions.adjudication.max_moves = Some(flag.number()?).filter(|&moves| moves > 0);
             }
@@ -218,7 +231,11 @@ fn take_openings(flag: Flag<'_>, conditions: &mut Conditions) -> Result<(), Refu
     if openings.book.is_none() { Err(flag.refuse("file= is missing")) } else { Ok(()) }
 }
 
-fn take_adjudication(flag: Flag<'_>, conditions: &mut Conditions) -> Result<(), Refusal> {
+fn take_adjudication(
+    flag: Flag<'_>,
+    dialect: Dialect,
+    conditions: &mut Conditions,
+) -> Result<(), Refusal> {
     let (mut after, mut moves, mut score, mut sides) = (0u16, 1u16, 0u16, 1);
     for setting in flag.settings() {
         match (flag.name, setting.key, setting.value) {
@@ -231,12 +248,14 @@ fn take_adjudication(flag: Flag<'_>, conditions: &mut Conditions) -> Result<(), 
         }
     }
     let (rules, refuse) = (&mut conditions.adjudication, |cause: String| flag.refuse(cause));
+    // In cutechess-cli a zero turns a rule off.
+    let is_on = |number| dialect == Dialect::Fastchess || number > 0;
     if flag.name == "draw" {
-        rules.draw =
-            Some(format!("after={after},moves={moves},score={score}").parse().map_err(refuse)?);
+        let rule = || format!("after={after},moves={moves},score={score},reset=1").parse();
+        rules.draw = is_on(after).then(rule).transpose().map_err(refuse)?;
     } else {
-        rules.resign =
-            Some(format!("moves={moves},score={score},sides={sides}").parse().map_err(refuse)?);
+        let rule = || format!("moves={moves},score={score},sides={sides}").parse();
+        rules.resign = is_on(moves).then(rule).transpose().map_err(refuse)?;
     }
     Ok(())
 }

@@ -24,6 +24,12 @@ struct Point {
 
 pub(in crate::pages) fn page(folder: &Folder) -> Result<Page> {
     let summary: SpsaSummary = folder.summary()?;
+    if let Some(flaw) = &summary.flaw {
+        let answer = html!("The run is <strong>invalid</strong>, and gives no values: {}.", flaw);
+        return Ok(Page::new("SPSA tuning", answer)
+            .warnings(warnings(false, &summary.warnings))
+            .section(endings_section(&summary.endings, summary.games)));
+    }
     let mut table = Table::new(["Parameter", "Start", "Tuned", "Last quarter", "Allowed"]);
     let mut charts = Vec::new();
     for parameter in &summary.parameters {

@@ -16,22 +16,22 @@ fn hash(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }
 
-pub(super) struct Soundness {
+pub(crate) struct Soundness {
     /// In percent.
     max_forfeits: f64,
     /// For each opening and seating, the last game played from it. It is no larger than the book,
     /// and generated openings, which never recur, need none.
     last_games: Option<HashMap<u64, u64>>,
     games: u64,
-    pub(super) repeats: u64,
-    pub(super) forfeits: u64,
+    pub(crate) repeats: u64,
+    pub(crate) forfeits: u64,
     pairs: u64,
     /// Pairs whose two games had the same moves.
-    pub(super) identical_pairs: u64,
+    pub(crate) identical_pairs: u64,
 }
 
 impl Soundness {
-    pub(super) fn new(max_forfeits: f64, has_book: bool) -> Self {
+    pub(crate) fn new(max_forfeits: f64, has_book: bool) -> Self {
         let last_games = has_book.then(HashMap::new);
         Self {
             max_forfeits,
@@ -45,7 +45,7 @@ impl Soundness {
     }
 
     /// Notes a pair, or an unpaired game.
-    pub(super) fn add(&mut self, games: &[GameRecord]) {
+    pub(crate) fn add(&mut self, games: &[GameRecord]) {
         for game in games {
             self.games += 1;
             self.forfeits += u64::from(game.end.is_forfeit());
@@ -63,7 +63,7 @@ impl Soundness {
     }
 
     /// Why the result cannot be trusted. Before the end, only what is beyond doubt counts.
-    pub(super) fn flaw(&self, is_final: bool) -> Option<String> {
+    pub(crate) fn flaw(&self, is_final: bool) -> Option<String> {
         let exceeds = |cases: u64, percent: f64| {
             (is_final || cases >= ENOUGH_CASES)
                 && 100.0 * cases as f64 > percent * self.games as f64
@@ -83,7 +83,7 @@ impl Soundness {
         }
     }
 
-    pub(super) fn players_are_identical(&self, is_final: bool) -> bool {
+    pub(crate) fn players_are_identical(&self, is_final: bool) -> bool {
         self.identical_pairs == self.pairs && self.pairs >= if is_final { 1 } else { ENOUGH_CASES }
     }
 }
