@@ -3,7 +3,7 @@
 use plylab_rules::Color;
 
 use crate::problem::Fault;
-use crate::words::{self, NULL_MOVES};
+use crate::words::{self, NULL_MOVES, is_space};
 use crate::{Game, GameResult};
 
 /// The results of games that a player, or each of them, did not turn up for.
@@ -111,12 +111,12 @@ impl<'a> Tail<'a> {
     /// The tail that starts `at` bytes into a game's `text`.
     pub(crate) fn at(text: &'a str, at: usize, game: &Game) -> Option<Self> {
         let rest = text[at..].trim_end();
-        let last = rest.rsplit([' ', '\n', '}']).next()?;
+        let last = rest.rsplit(|c: char| c.is_whitespace() || c == '}').next()?;
         let result = words::split_result(last).filter(|(_, after)| after.is_empty()).map(|it| it.0);
         let rest = if result.is_some() { rest[..rest.len() - last.len()].trim_end() } else { rest };
 
         let outside_comments = rest.split('}').filter_map(|part| part.split('{').next());
-        let moves = outside_comments.flat_map(|part| part.split([' ', '\n', '.']));
+        let moves = outside_comments.flat_map(|part| part.split(|c| is_space(c) || c == '.'));
         let moves: Vec<&str> = moves
             .filter(|word| !word.bytes().all(|byte| byte.is_ascii_digit()) || *word == "0000")
             .take(3)

@@ -38,6 +38,7 @@ fn a_game_stands_without_a_forfeits_illegal_move_a_boards_kings_or_what_follows_
     for (end, is_forfeit) in [
         ("2. a1a8 {+0.1/9, A made an illegal move} 0-1", true),
         ("2. Ke4 Kd5 0-1", false),
+        ("2.\u{a0}Ke4\u{a0}0-1", false),
         ("2. Z0 Nf6 {a plan} 3. d3 0-1", false),
     ] {
         let (games, problems) = read(format!("1. e4 e5 {end}\n"));

@@ -92,8 +92,10 @@ fn test<const N: usize>(sprt: Sprt, counts: Counts<N>, is_normal: bool) -> Finis
         Verdict::Failed => (Status::SprtFailed, String::new()),
         Verdict::Undecided => (Status::Undecided, format!(", about {games_left:.0} games to go")),
     };
-    let interval =
-        |value: f64, [low, high]: [f64; 2]| format!("{value:+.2} ({low:+.2} to {high:+.2})");
+    let interval = |value: f64, [low, high]: [f64; 2]| {
+        // Adding zero turns a rounded −0 into 0.
+        format!("{:+.2} ({low:+.2} to {high:+.2})", (100.0 * value).round() / 100.0 + 0.0)
+    };
     let text = format!(
         "SPRT   {}\nLLR    {llr:.2} ({lower:.2}, {upper:.2}): {verdict}{to_come}\nGames  {games} {counts}\n\
          Elo    {}\nnElo   {}\nLOS    {:.1}%",

@@ -3,7 +3,7 @@
 use plylab_rules::Eval;
 
 use super::{ScoreSide, ScoreUnit};
-use crate::comment::find_command;
+use crate::{comment::find_command, words::is_space};
 
 /// Beyond the scores that engines give to tablebase wins.
 const MAX_PAWNS: f64 = 10_000.0;
@@ -98,8 +98,7 @@ impl Written {
 
     fn of_runner(comment: &str) -> Option<Self> {
         let after_line = comment.strip_prefix('(').and_then(|rest| Some(rest.split_once(')')?.1));
-        let mut words =
-            after_line.unwrap_or(comment).split([' ', ',', '\n']).filter(|w| !w.is_empty());
+        let mut words = after_line.unwrap_or(comment).split(is_space).filter(|w| !w.is_empty());
         let (first, second) = (words.next()?, words.next());
         let is_number = |text: &str| text.parse::<u32>().is_ok();
         let Some((score, _)) = first.split_once('/').filter(|(_, depth)| is_number(depth)) else {
