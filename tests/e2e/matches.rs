@@ -111,16 +111,13 @@ fn an_exhausted_book_makes_an_sprt_invalid_and_a_match_warn() {
 fn identical_players_and_too_many_timed_games_get_a_warning() {
     let twins = "match --engine builtin --engine builtin --max-moves 1";
     Lab::new().run(&format!("{twins} --games 4 --nodes 50")).exits(0).says("play identically");
+    let cores = plylab_rules::cpu::cores();
+    let timed = format!("{twins} --games {} --movetime 1", 2 * cores);
+    Lab::new().run(&format!("{timed} --concurrency {}", cores + 1)).exits(0).says("outnumber");
     Lab::new()
-        .run(&format!("{twins} --games 1030 --concurrency 1030 --movetime 1"))
+        .run(&format!("{timed} --engine builtin,option.Threads=2 --concurrency {cores}"))
         .exits(0)
-        .says("outnumber");
-    Lab::new()
-        .run(&format!(
-            "{twins} --engine builtin,option.Threads=512 --games 2 --movetime 1 --concurrency 2"
-        ))
-        .exits(0)
-        .says("1024 threads in timed games");
+        .says(&format!("{} threads in timed games", 2 * cores));
 }
 
 #[test]

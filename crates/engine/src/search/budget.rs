@@ -53,9 +53,11 @@ impl<'a> Budget<'a> {
         }
     }
 
-    /// The clock is the main thread's to watch.
+    /// The main thread decides when to stop. But where threads outnumber the cores it may not get
+    /// its turn for a long while, so each helper keeps to the hard deadline by itself.
     pub(super) fn for_helper(self) -> Self {
-        Self { deadlines: None, is_first_iteration: false, ..self }
+        let deadlines = self.deadlines.map(Deadlines::only_hard);
+        Self { deadlines, is_first_iteration: false, ..self }
     }
 
     /// Adds this thread's new nodes to the count of all threads, and returns that count.

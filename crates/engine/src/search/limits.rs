@@ -40,6 +40,10 @@ pub(super) struct Deadlines {
 }
 
 impl Deadlines {
+    pub(super) fn only_hard(self) -> Self {
+        Self { soft: None, ..self }
+    }
+
     pub(super) fn last_start(self, is_forced: bool) -> Duration {
         if is_forced { Duration::ZERO } else { self.soft.unwrap_or(self.hard) }
     }

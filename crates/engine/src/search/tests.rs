@@ -103,6 +103,19 @@ fn the_portable_path_and_a_reused_engine_search_the_same_tree() {
 }
 
 #[test]
+fn a_helper_stops_at_the_hard_deadline_without_being_told() {
+    let (signals, shared) = (Signals::default(), threads::SharedState::default());
+    let nodes_within = |time| {
+        let limits = Limits::default().nodes(100_000).move_time(time);
+        let mut budget = Budget::start(&limits, Duration::ZERO, &signals, &shared).for_helper();
+        while budget.enter_node() {}
+        budget.nodes
+    };
+    assert!(nodes_within(Duration::ZERO) < 1_000);
+    assert!(nodes_within(Duration::from_secs(3_600)) > 99_000);
+}
+
+#[test]
 fn helpers_count_towards_a_node_limit_and_leave_a_legal_line() {
     let (game, mut engine) = (game(KIWIPETE), Engine::default());
     engine.set_option("Threads", "4").unwrap();
