@@ -217,7 +217,9 @@ mod engines {
         let test = run("fastchess", "-repeat -maxmoves 2 -sprt elo0=0 elo1=5", "F").stdout;
         assert!(test.contains("2 games a pairing") && test.contains("normalized Elo"), "{test}");
 
-        lab.write("book.pgn", "1. e4 e5 2. Nf3 Nc6 *\n");
+        // Whatever the engine plays, no capture or pawn move starts the count of a draw again.
+        let locked = "4k3/8/8/p1p1p1p1/P1P1P1P1/8/8/4K3 w - - 0 1";
+        lab.write("book.pgn", format!("[FEN \"{locked}\"]\n\n1. Kd1 Kd8 2. Kc1 Kc8 *\n"));
         let flags = "-games 1 -openings file=book.pgn -maxmoves 5 -draw movenumber=0 movecount=1 score=9999";
         for (program, plies) in [("cutechess", 10), ("fastchess", 6)] {
             run(program, flags, program);
