@@ -73,15 +73,19 @@ fn a_node_limit_is_exact_past_the_first_iteration() {
 #[test]
 fn a_soft_node_limit_ends_with_the_first_iteration_that_passes_it() {
     let game = game(KIWIPETE);
+    // Limits decide how much of the table is used, so both searches are given all of it.
+    let engine = || {
+        let mut engine = Engine::default();
+        engine.table.grow(engine.table_entries(&Limits::default()));
+        engine
+    };
     for limit in [1, 3_000, 20_000] {
         let mut iterations = Vec::new();
         let (limits, signals) = (Limits::default().soft_nodes(limit), Signals::default());
-        let found = Engine::default()
-            .search_with(&game, &limits, &signals, &mut |found| iterations.push(found.nodes));
+        let mut report = |found: &Found| iterations.push(found.nodes);
+        let found = engine().search_with(&game, &limits, &signals, &mut report);
         assert_eq!(iterations.iter().position(|&nodes| nodes >= limit), Some(iterations.len() - 1));
-        // The same table and no soft limit: the search to that depth is the same one.
-        let limits = Limits::default().nodes(4 * limit).depth(found.lines[0].depth);
-        let whole = Engine::default().search(&game, &limits);
+        let whole = engine().search(&game, &Limits::default().depth(found.lines[0].depth));
         assert_eq!((found.nodes, found.lines), (whole.nodes, whole.lines));
     }
 }
