@@ -73,10 +73,12 @@ fn a_node_limit_is_exact_past_the_first_iteration() {
 #[test]
 fn a_soft_node_limit_ends_with_the_first_iteration_that_passes_it() {
     let game = game(KIWIPETE);
-    // Limits decide how much of the table is used, so both searches are given all of it.
+    // Limits decide how large the tables are, so both searches start with the largest.
     let engine = || {
         let mut engine = Engine::default();
-        engine.table.grow(engine.table_entries(&Limits::default()));
+        let entries = engine.table_entries(&Limits::default());
+        engine.table.grow(entries);
+        engine.main.grow(entries);
         engine
     };
     for limit in [1, 3_000, 20_000] {
