@@ -1,21 +1,28 @@
 //! The `plylab` binary, as a user runs it.
 
 mod analyse;
+mod bisect;
 mod browser;
 mod calibrate;
 mod cutechess;
+mod dashboard;
 mod data;
 mod datagen;
 mod engines;
 mod files;
 mod fixtures;
 mod install;
+mod lab;
 mod matches;
 mod perft;
 mod pgn;
+mod probe;
 mod puzzles;
+mod queue;
 mod quick;
+mod referee;
 mod reported;
+mod reports;
 mod resume;
 mod reuse;
 mod run;
@@ -25,5 +32,7 @@ mod shards;
 mod slurm;
 mod stats;
 mod support;
+mod tournaments;
 mod train;
 mod tune;
+mod workers;

@@ -1,0 +1,1 @@
+//! Seeing, finding and resuming runs.

@@ -1,0 +1,1 @@
+//! `plylab suite`, `speed` and `check-engine`.

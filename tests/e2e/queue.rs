@@ -1,0 +1,1 @@
+//! `plylab queue`.

@@ -1,0 +1,1 @@
+//! Tablebases, and what is written of each game.

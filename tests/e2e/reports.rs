@@ -1,0 +1,1 @@
+//! What a report tells an engine author.

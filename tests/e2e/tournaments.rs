@@ -1,0 +1,1 @@
+//! Anchors, gauntlets that grow, and Swiss pairing.

@@ -1,0 +1,1 @@
+//! The command lines of OpenBench's and fishtest's workers.
