@@ -23,7 +23,10 @@ pub(crate) struct Soundness {
     /// and generated openings, which never recur, need none.
     last_games: Option<HashMap<u64, u64>>,
     games: u64,
-    pub(crate) repeats: u64,
+    repeats: u64,
+    /// Second games of pairs that keep their colours, with the moves of the first. They are no
+    /// flaw, as a pair is one observation.
+    copies: u64,
     pub(crate) forfeits: u64,
     pairs: u64,
     /// Pairs whose two games had the same moves.
@@ -38,6 +41,7 @@ impl Soundness {
             last_games,
             games: 0,
             repeats: 0,
+            copies: 0,
             forfeits: 0,
             pairs: 0,
             identical_pairs: 0,
@@ -46,10 +50,14 @@ impl Soundness {
 
     /// Notes a pair, or an unpaired game.
     pub(crate) fn add(&mut self, games: &[GameRecord]) {
-        for game in games {
+        let is_copy = matches!(games, [first, second]
+            if first.players == second.players && first.moves == second.moves && !first.end.is_forfeit());
+        for (leg, game) in games.iter().enumerate() {
             self.games += 1;
             self.forfeits += u64::from(game.end.is_forfeit());
-            if let Some(last_games) = &mut self.last_games {
+            if is_copy && leg == 1 {
+                self.copies += 1;
+            } else if let Some(last_games) = &mut self.last_games {
                 let moves = hash(&game.moves);
                 let last = last_games.insert(hash((game.opening_key, game.players)), moves);
                 self.repeats += u64::from(last == Some(moves) && !game.end.is_forfeit());
@@ -83,7 +91,19 @@ impl Soundness {
         }
     }
 
+    pub(crate) fn distinct_games(&self) -> u64 {
+        self.games - self.repeats - self.copies
+    }
+
     pub(crate) fn players_are_identical(&self, is_final: bool) -> bool {
-        self.identical_pairs == self.pairs && self.pairs >= if is_final { 1 } else { ENOUGH_CASES }
+        self.is_every_pair(self.identical_pairs - self.copies, is_final)
+    }
+
+    pub(crate) fn pairs_are_one_game(&self, is_final: bool) -> bool {
+        self.is_every_pair(self.copies, is_final)
+    }
+
+    fn is_every_pair(&self, pairs: u64, is_final: bool) -> bool {
+        pairs == self.pairs && self.pairs >= if is_final { 1 } else { ENOUGH_CASES }
     }
 }

@@ -107,7 +107,7 @@ fn summarise(
             _non_exhaustive: (),
         }),
         ratings,
-        distinct_games: standings.games - standings.soundness.repeats,
+        distinct_games: standings.soundness.distinct_games(),
         forfeits: standings.soundness.forfeits,
         identical_pairs: standings.soundness.identical_pairs,
         endings: standings.endings,

@@ -54,6 +54,10 @@ pub struct Contest {
     pub gauntlet: bool,
     /// Each opening is played once, and not again with the colours reversed.
     pub no_pairs: bool,
+    /// The first player of a pairing always has White, so a pair is one opening played twice the
+    /// same way. The Elo of two players then includes the advantage of the first move.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub no_swap: bool,
     /// The test of the first player against the second that ends the games.
     pub sprt: Option<Sprt>,
     /// The percentage of forfeits past which the result is unsound.
@@ -84,6 +88,7 @@ impl Contest {
             games,
             gauntlet: false,
             no_pairs: false,
+            no_swap: false,
             sprt: None,
             max_forfeits,
             anchor: None,
@@ -119,7 +124,8 @@ impl Contest {
             (2..=MAX_PLAYERS).contains(&players),
             format!("a match takes 2 to {MAX_PLAYERS} players"),
         )?;
-        let schedule = Schedule::new(players, self.gauntlet, !self.no_pairs);
+        let schedule =
+            Schedule::new(players, self.gauntlet, !self.no_pairs).swapping(!self.no_swap);
         let planned =
             self.games.map_or(MAX_GAMES, |games| games.saturating_mul(schedule.pairings()));
         require(
@@ -129,7 +135,7 @@ impl Contest {
         let is_whole_pairs =
             self.games.is_none_or(|games| games.is_multiple_of(schedule.games_an_opening));
         require(
-            is_whole_pairs || (self.sprt.is_none() && schedule.pairings() == 1),
+            is_whole_pairs || (self.sprt.is_none() && !self.no_swap && schedule.pairings() == 1),
             "games are played in pairs, so their number must be even",
         )?;
         require(
@@ -179,6 +185,12 @@ impl Contest {
         {
             reporter.warn(format!(
                 "the book's {size} openings are too few for {games} games, so they will be repeated"
+            ));
+        }
+        if self.no_swap && self.players.len() == 2 {
+            let white = &field.participants[0].name;
+            reporter.warn(format!(
+                "{white} always has White, so its Elo includes the advantage of the first move"
             ));
         }
         let default_speed = self.shard.map(|_| REFERENCE_SPEED);

@@ -7,6 +7,7 @@ pub(crate) struct Schedule {
     pairings: Vec<[usize; 2]>,
     /// 2 if each opening is played with both colours, or else 1.
     pub(super) games_an_opening: u64,
+    swaps_colours: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -24,7 +25,12 @@ impl Schedule {
         let pairings = firsts
             .flat_map(|first| (first + 1..players).map(move |second| [first, second]))
             .collect();
-        Self { pairings, games_an_opening: 1 + u64::from(is_paired) }
+        Self { pairings, games_an_opening: 1 + u64::from(is_paired), swaps_colours: true }
+    }
+
+    /// Without `swaps_colours`, the first player of a pairing always has White.
+    pub(super) fn swapping(self, swaps_colours: bool) -> Self {
+        Self { swaps_colours, ..self }
     }
 
     pub(super) fn pairings(&self) -> u64 {
@@ -52,7 +58,8 @@ impl Schedule {
             ((game - 1) / self.games_an_opening, (game - 1) % self.games_an_opening);
         let (round, pairing) = (opening / self.pairings(), opening % self.pairings());
         let [first, second] = self.pairings[pairing as usize];
-        let first_is_white = (round * self.games_an_opening + leg).is_multiple_of(2);
+        let first_is_white =
+            !self.swaps_colours || (round * self.games_an_opening + leg).is_multiple_of(2);
         Slot {
             round,
             pairing,
@@ -67,6 +74,13 @@ mod tests {
 
     fn players(schedule: &Schedule, games: u64) -> Vec<[usize; 2]> {
         (1..=games).map(|game| schedule.slot(game).players).collect()
+    }
+
+    #[test]
+    fn without_swapping_the_first_of_a_pairing_always_has_white() {
+        let [paired, single] = [true, false].map(|it| Schedule::new(3, true, it).swapping(false));
+        assert_eq!(players(&paired, 6), [[0, 1], [0, 1], [0, 2], [0, 2], [0, 1], [0, 1]]);
+        assert_eq!(players(&single, 4), [[0, 1], [0, 2], [0, 1], [0, 2]]);
     }
 
     #[test]

@@ -142,6 +142,11 @@ impl<'a> Standings<'a> {
                 "the players play identically: both games of each pair have the same moves (for self-play, use --no-pairs)".into(),
             );
         }
+        if self.soundness.pairs_are_one_game(is_final) {
+            reporter.warn(
+                "each pair is the same game twice, as the players are deterministic and keep their colours".into(),
+            );
+        }
     }
 
     /// Counts a pair, or an unpaired game.
@@ -156,7 +161,11 @@ impl<'a> Standings<'a> {
         let [first, second] = games else {
             return self.results.add_game(white, black, games[0].result);
         };
-        self.results.add_pair(white, black, [first.result, second.result.reversed()]);
+        if first.players == second.players {
+            self.results.add_played_twice(white, black, [first.result, second.result]);
+        } else {
+            self.results.add_pair(white, black, [first.result, second.result.reversed()]);
+        }
         let pair = [first.outcome_of(0), second.outcome_of(0)];
         self.pairs.add(pair);
         if let Some(test) = &mut self.test {

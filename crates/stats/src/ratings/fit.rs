@@ -56,11 +56,18 @@ impl Game {
     fn slope_at(&self, half_points: usize) -> f64 {
         self.gain * (half_points as f64 / 2.0 - self.score)
     }
+
+    /// The summed covariance of the slopes of two such games, from counts by their half points.
+    fn covariance(&self, counts: &[[u64; 3]; 3]) -> f64 {
+        let cells = (0..9).map(|cell| (cell / 3, cell % 3));
+        cells.map(|(i, j)| counts[i][j] as f64 * self.slope_at(i) * self.slope_at(j)).sum()
+    }
 }
 
 struct Edge<'a> {
     players: [usize; 2],
     pairing: &'a Pairing,
+    played_twice: Option<&'a [[[u64; 3]; 3]; 2]>,
     /// By side and half points, with the imagined draws.
     games: [[f64; 3]; 2],
 }
@@ -79,7 +86,7 @@ impl<'a> Fit<'a> {
                 let [losses, draws, wins] = side.map(|count| count as f64);
                 [losses, draws + groups.imagined_draws(players) * (losses + wins), wins]
             });
-            Edge { players, pairing, games }
+            Edge { players, pairing, played_twice: results.played_twice.get(&players), games }
         });
         let values = vec![0.0; results.names.len() + 1];
         let mut fit = Self { edges: edges.collect(), values, draw_rate: 1.0 / 3.0 };
@@ -172,7 +179,8 @@ impl<'a> Fit<'a> {
             let each = [0, 1].map(|side| {
                 let (game, games) = (sides[side], edge.games[side]);
                 let seen = (0..3).map(|i| games[i] * game.slope_at(i).powi(2)).sum();
-                blend(seen, games.iter().sum::<f64>() * game.information())
+                let alike = edge.played_twice.map_or(0.0, |cells| game.covariance(&cells[side]));
+                blend(seen, games.iter().sum::<f64>() * game.information()) + 2.0 * alike.max(0.0)
             });
             let cells = edge.pairing.pair_cells();
             let seen =

@@ -15,6 +15,9 @@ pub struct Results {
     ids: HashMap<String, PlayerId>,
     /// Keyed by the two players, lower number first.
     pub(super) pairings: BTreeMap<[usize; 2], Pairing>,
+    /// Of a pairing's single games, the openings played twice with the same colours: by side, and
+    /// then by the half points of each game.
+    pub(super) played_twice: BTreeMap<[usize; 2], [[[u64; 3]; 3]; 2]>,
 }
 
 /// The games of two players, from the view of the one with the lower number. Side 0 is the games
@@ -85,6 +88,17 @@ impl Results {
                 if player < opponent { outcomes } else { [second.reversed(), first.reversed()] };
             pairing.pairs[first.half_points()][second.half_points()] += 1;
         }
+    }
+
+    /// Counts two games from one opening, in both of which `first` moved first. Both `outcomes` are
+    /// theirs. Such games tend to end alike, so they narrow an interval less than two others would.
+    pub fn add_played_twice(&mut self, first: PlayerId, second: PlayerId, outcomes: [Outcome; 2]) {
+        outcomes.into_iter().for_each(|outcome| self.add_game(first, second, outcome));
+        let (side, [one, other]) =
+            if first < second { (0, outcomes) } else { (1, outcomes.map(Outcome::reversed)) };
+        let players = [first.0.min(second.0), first.0.max(second.0)];
+        self.played_twice.entry(players).or_default()[side][one.half_points()]
+            [other.half_points()] += 1;
     }
 
     fn pairing(&mut self, a: PlayerId, b: PlayerId) -> Option<&mut Pairing> {

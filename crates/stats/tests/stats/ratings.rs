@@ -94,6 +94,22 @@ fn ignoring_pairs_would_make_intervals_too_wide() {
 }
 
 #[test]
+fn a_game_that_is_played_twice_narrows_no_interval() {
+    let (mut once, mut twice, mut rng) = (Results::default(), Results::default(), Rng::new(1));
+    let ids = ["a", "b", "c"].map(|name| (once.player(name), twice.player(name)).0);
+    for [first, second] in [[0, 1], [2, 0], [2, 1]].repeat(500) {
+        let outcome = game(&mut rng, 0.55);
+        once.add_game(ids[first], ids[second], outcome);
+        twice.add_played_twice(ids[first], ids[second], [outcome; 2]);
+    }
+    let [once, twice] = [once, twice].map(|results| results.rate(None).unwrap());
+    assert_eq!(twice.games, 2 * once.games);
+    for (once, twice) in once.players.iter().zip(&twice.players) {
+        assert!((once.elo_ci95[1] - twice.elo_ci95[1]).abs() < 0.2, "{once:?} {twice:?}");
+    }
+}
+
+#[test]
 fn the_advantage_and_the_draw_rate_are_recovered() {
     // Equal players: the first mover wins 40%, draws 40% and loses 20%.
     let mut results = Results::default();
