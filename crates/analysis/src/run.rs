@@ -4,7 +4,7 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
-use plylab_formats::{Event, Kind, Unit, Watch};
+use plylab_formats::{Event, Kind, Unit, Watch, lab::Snapshot};
 use plylab_pgn::{Counts, Filter, Game, Reader, ScoreCheck, ScoreRules};
 use plylab_players::{Entrant, Limit};
 use plylab_stats::Estimate;
@@ -159,6 +159,7 @@ pub(crate) fn run_with(
     let mut add = |entry| {
         output.add(entry)?;
         watch.count(Unit::Games, output.tally.games, total);
+        run.publish(|| Snapshot::new(Unit::Games, output.tally.games, total));
         Ok(())
     };
     let counts = if is_embedded {

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, sync::OnceLock};
 
 use plylab_players::{Affinity, Capacity, Entrant, Limit, Spec};
 use plylab_rules::cpu::cores;
-use plylab_store::Manifest;
+use plylab_store::{Manifest, Resume};
 use serde::Serialize;
 
 use crate::{Conditions, Error, Host, Participant, error::require, event::Reporter};
@@ -41,9 +41,15 @@ impl Field {
             (1..=MAX_CONCURRENCY).contains(&host.concurrency),
             format!("--concurrency is from 1 to {MAX_CONCURRENCY}"),
         )?;
-        let participants = participants(specs, default_names, conditions)?;
-        let entrants =
+        participants(specs, default_names, conditions)?;
+        // Every revision is settled before the first build, during which its author may commit.
+        let specs: Vec<Spec> = specs.iter().map(Spec::pinned).collect::<Result<_, _>>()?;
+        let entrants: Vec<Entrant> =
             specs.iter().map(|spec| spec.prepare(&host.context)).collect::<Result<_, _>>()?;
+        let mut participants = participants(&specs, default_names, conditions)?;
+        for (participant, entrant) in participants.iter_mut().zip(&entrants) {
+            participant.source = entrant.revision().cloned();
+        }
         let concurrency = host.concurrency.min(games as usize).max(1);
         let mut field = Self {
             entrants,
@@ -95,10 +101,14 @@ impl Field {
         settings: &impl Serialize,
     ) -> Result<Manifest, Error> {
         let mut manifest = Manifest::new(kind, self.conditions.seed, settings)?;
-        let players = self
-            .participants
-            .iter()
-            .map(|player| serde_json::json!({ "name": player.name, "limit": player.limit }));
+        let players =
+            self.participants.iter().map(|Participant { name, limit, source, .. }| {
+                let mut player = serde_json::json!({ "name": name, "limit": limit });
+                if let Some(source) = source {
+                    player["source"] = serde_json::json!(source);
+                }
+                player
+            });
         manifest.settings["players"] = players.collect();
         for (participant, entrant) in self.participants.iter().zip(&self.entrants) {
             manifest = manifest.with_engine(&participant.spec, entrant.fingerprint());
@@ -155,6 +165,11 @@ impl Field {
     }
 }
 
+/// Players are known by what was built, so their names and their commits may change.
+pub(crate) fn same_players() -> Resume {
+    Resume::new().may_change("players.*.name").may_change("players.*.source")
+}
+
 /// Names the players and settles their limits, without starting any.
 pub(crate) fn participants(
     specs: &[Spec],
@@ -188,7 +203,8 @@ pub(crate) fn participants(
         };
         let limit =
             spec.limit().or(conditions.limit).or(spec.default_limit()).ok_or_else(no_limit)?;
-        participants.push(Participant { name, spec: spec.to_string(), limit, _non_exhaustive: () });
+        let (spec, source) = (spec.to_string(), None);
+        participants.push(Participant { name, spec, source, limit, _non_exhaustive: () });
     }
     Ok(participants)
 }

@@ -53,3 +53,5 @@ pub use record::GameRecord;
 pub use speed::REFERENCE_SPEED;
 pub use spsa::{Parameter, PreparedSpsa, Spsa};
 pub use standing::standing;
+#[doc(hidden)]
+pub use standing::{files_so_far, standing_since};

@@ -133,14 +133,46 @@ mod verdict_or_invalid {
 pub struct Participant {
     /// Its name in the PGN, which no other player of the run has.
     pub name: String,
-    /// Its spec, as given.
+    /// Its spec, with a commit in place of a revision.
     #[serde(default)]
     pub spec: String,
+    /// What it was built from, if it is a `git=` player.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<Revision>,
     /// Its own limit, or else the run's.
     pub limit: Limit,
     #[doc(hidden)]
     #[serde(skip)]
     pub _non_exhaustive: (),
+}
+
+/// The sources of a build.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Revision {
+    /// The commit's full hash.
+    pub commit: String,
+    /// The first line of its message.
+    pub subject: String,
+    /// Whether it is a working tree with changes that are not in the commit.
+    pub modified: bool,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _non_exhaustive: (),
+}
+
+impl Revision {
+    /// The start of the commit's hash.
+    pub fn short(&self) -> &str {
+        self.commit.get(..10).unwrap_or(&self.commit)
+    }
+}
+
+/// `3f9c2ab41d Prune late quiet moves`, or `3f9c2ab41d with uncommitted changes`.
+impl fmt::Display for Revision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let subject = if self.modified { "with uncommitted changes" } else { &self.subject };
+        write!(f, "{} {subject}", self.short())
+    }
 }
 
 /// How a game ended.

@@ -23,6 +23,8 @@ pub mod datagen;
 mod event;
 pub mod games;
 mod kind;
+#[doc(hidden)]
+pub mod lab;
 mod label;
 mod limit;
 pub mod pipeline;

@@ -2,6 +2,8 @@
 
 use std::{fmt, ops::RangeInclusive, path::Path, sync::Arc};
 
+use plylab_formats::games::Revision;
+
 use crate::{
     Context, Fault, Limit, Player, Spec,
     builtin::Builtin,
@@ -33,6 +35,7 @@ pub(crate) trait Factory: Send + Sync {
 #[derive(Clone)]
 pub struct Entrant {
     spec: Spec,
+    revision: Option<Revision>,
     factory: Arc<dyn Factory>,
 }
 
@@ -40,8 +43,27 @@ impl Spec {
     /// Reads, builds and checks everything that the player needs, so that a mistake shows before
     /// any game.
     pub fn prepare(&self, context: &Context) -> Result<Entrant, Error> {
-        let factory = self.factory(context).map_err(|cause| self.refuse(cause))?;
-        Ok(Entrant { spec: self.clone(), factory })
+        let (spec, revision) = (self.pinned()?, self.revision()?);
+        let factory = spec.factory(context).map_err(|cause| spec.refuse(cause))?;
+        Ok(Entrant { spec, revision, factory })
+    }
+
+    /// What a `git=` player is built from.
+    #[doc(hidden)]
+    pub fn revision(&self) -> Result<Option<Revision>, Error> {
+        let Source::Git(revision) = &self.source else { return Ok(None) };
+        let build = Build::find(self, revision).map_err(|cause| self.refuse(cause))?;
+        Ok(build.pin.map(|pin| pin.revision))
+    }
+
+    /// The same player, written so that it means the same tomorrow: with its commit in place of a
+    /// revision. A branch or a tag stays its name.
+    #[doc(hidden)]
+    pub fn pinned(&self) -> Result<Self, Error> {
+        Ok(match self.revision()? {
+            Some(revision) => self.at_commit(&revision),
+            None => self.clone(),
+        })
     }
 
     /// Finds the mistakes that show without building anything. A file for which `is_to_come`
@@ -85,9 +107,15 @@ impl Spec {
 }
 
 impl Entrant {
-    /// The spec that it was prepared from.
+    /// The spec that it was prepared from, with a commit in place of a revision.
     pub fn spec(&self) -> &Spec {
         &self.spec
+    }
+
+    /// What it was built from, if it is a `git=` player.
+    #[doc(hidden)]
+    pub fn revision(&self) -> Option<&Revision> {
+        self.revision.as_ref()
     }
 
     /// A hash of all that decides its moves, apart from the limit: program, arguments and options.

@@ -33,6 +33,8 @@ pub use affinity::{Affinity, AffinityError};
 pub use capacity::{Capacity, Resource};
 pub use context::Context;
 pub use entrant::{Entrant, Error};
+#[doc(hidden)]
+pub use git::pins;
 pub use platform::{end_on_hangup, heeding_nohup};
 pub use player::{Fault, FaultKind, Player, Reply, Request};
 pub use plylab_engine::{Clock, Score};

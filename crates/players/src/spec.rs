@@ -6,7 +6,9 @@ use std::{
     str::FromStr,
 };
 
-use crate::{Limit, LimitError, cause::Cause};
+use plylab_formats::games::Revision;
+
+use crate::{Limit, LimitError, cause::Cause, git::WORKTREE};
 
 const KEYS: [&str; 16] = [
     "name",
@@ -52,6 +54,8 @@ pub struct Spec {
     pub(crate) options: Vec<(String, String)>,
     /// `level 500`, if `level=` is given.
     level_name: Option<String>,
+    /// What a revision is called, once it has been replaced by its commit.
+    commit_name: Option<String>,
     /// The other settings.
     settings: Vec<(String, String)>,
 }
@@ -106,7 +110,7 @@ impl Spec {
             Source::Program(path) => {
                 Path::new(path).file_stem().and_then(|stem| stem.to_str()).unwrap_or(path)
             }
-            Source::Git(revision) => revision,
+            Source::Git(revision) => self.commit_name.as_deref().unwrap_or(revision),
         })
     }
 
@@ -146,6 +150,24 @@ impl Spec {
             .chain(&arguments)
             .chain(self.options.iter().map(|(_, value)| value));
         words.map(|word| Path::new(dir).join(word)).filter(|path| path.is_file()).collect()
+    }
+
+    pub(crate) fn at_commit(&self, revision: &Revision) -> Self {
+        let mut spec = self.clone();
+        if let Source::Git(spelling) = &self.source
+            && spelling != WORKTREE
+            && self.commit_name.is_none()
+        {
+            // `HEAD~1` and `main@{2}` say nothing a day later, and a whole hash is too long.
+            let is_name = !spelling.contains("HEAD")
+                && !spelling.contains(['@', '~', '^', ':'])
+                && *spelling != revision.commit;
+            let settings = &self.text["git=".len() + spelling.replace(',', ",,").len()..];
+            spec.commit_name = Some(if is_name { spelling } else { revision.short() }.into());
+            spec.text = format!("git={}{settings}", revision.short());
+            spec.source = Source::Git(revision.commit.clone());
+        }
+        spec
     }
 
     pub(crate) fn setting(&self, key: &str) -> Option<&str> {
@@ -236,6 +258,7 @@ impl FromStr for Spec {
             caps: Vec::new(),
             options: Vec::new(),
             level_name: None,
+            commit_name: None,
             settings: Vec::new(),
         };
         for field in fields {

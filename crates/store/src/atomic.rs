@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{Error, Result};
+use crate::{Error, FORMAT_VERSION, Result};
 
 /// Ends the name of a file that is still being written.
 pub(crate) const PARTIAL_SUFFIX: &str = ".partial";
@@ -91,4 +91,22 @@ pub fn write_file(path: impl Into<PathBuf>, contents: impl AsRef<[u8]>) -> Resul
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
     let text = serde_json::to_string_pretty(value).map_err(Error::Encode)?;
     write_file(path, text + "\n")
+}
+
+/// Reads a JSON object that has a `format`, unless the file is not there.
+pub fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    #[derive(Deserialize)]
+    struct Version {
+        format: u64,
+    }
+    let bytes = match fs::read(path) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
+        read => read.map_err(Error::reading(path))?,
+    };
+    // A newer format may have any shape, so its version is looked at before the rest.
+    let Version { format } = serde_json::from_slice(&bytes).map_err(Error::malformed(path))?;
+    if format > u64::from(FORMAT_VERSION) {
+        return Err(Error::NewerFormat { path: path.to_owned(), found: format });
+    }
+    serde_json::from_slice(&bytes).map(Some).map_err(Error::malformed(path))
 }

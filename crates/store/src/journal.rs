@@ -32,6 +32,17 @@ pub fn journal_path(folder: &Path, name: &str) -> PathBuf {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Offset(u64);
 
+#[doc(hidden)]
+impl Offset {
+    pub fn at(bytes: u64) -> Self {
+        Self(bytes)
+    }
+
+    pub fn bytes(self) -> u64 {
+        self.0
+    }
+}
+
 /// An append-only file of records of type `T`. Open one with [`Run::journal`](crate::Run::journal).
 #[derive(Debug)]
 pub struct Journal<T> {
@@ -92,6 +103,12 @@ impl<T: Serialize + DeserializeOwned> Journal<T> {
             self.sync()?;
         }
         Ok(offset)
+    }
+
+    /// Where the next record will start.
+    #[doc(hidden)]
+    pub fn end(&self) -> Offset {
+        Offset(self.length)
     }
 
     /// Waits until every record is on the disk.

@@ -33,14 +33,19 @@ mod atomic;
 mod error;
 mod guard;
 mod hash;
+#[doc(hidden)]
+pub mod invocations;
 mod journal;
 mod manifest;
+mod progress;
 mod resume;
 mod row;
 mod run;
 mod shard;
 mod table;
 
+#[doc(hidden)]
+pub use atomic::read_versioned;
 pub use atomic::{AtomicFile, write_file, write_json};
 pub use error::{Error, Result};
 #[doc(hidden)]
@@ -48,8 +53,12 @@ pub use guard::{remove_file, spare_inputs};
 pub use hash::{hash_bytes, hash_file};
 pub use journal::{Journal, Offset, Records, journal_path};
 pub use manifest::{Fingerprint, Manifest};
+#[doc(hidden)]
+pub use progress::read_snapshot;
 pub use resume::Resume;
 pub use row::{Cell, Column, ColumnType, Row, Value};
+#[doc(hidden)]
+pub use run::{RUNS_FOLDER, make_runs_folder};
 pub use run::{Run, fresh_folder, read_summary};
 pub use shard::{Shard, ShardError, ShardFolder, Shards};
 pub use table::Table;

@@ -7,7 +7,8 @@ use crate::{Fingerprint, Manifest};
 /// The changes that a resumed run accepts. Any other change is refused.
 ///
 /// A key is a path into the settings, such as `games` or `sprt.max_games`, and covers everything
-/// beneath it. `seed`, `engines` and `inputs` name those parts of the manifest.
+/// beneath it. `seed`, `engines` and `inputs` name those parts of the manifest. In a key that may change,
+/// `*` stands for any one step of the path.
 ///
 /// A setting that is absent equals one that is null or false. So a later release can add a setting
 /// that is off by default, and still resume older runs.
@@ -60,7 +61,11 @@ impl Resume {
     }
 
     fn is_free(&self, key: &str) -> bool {
-        self.free.iter().any(|free| free == key)
+        self.free.iter().any(|free| {
+            let mut steps = key.split('.');
+            free.split('.').all(|step| steps.next().is_some_and(|own| step == "*" || step == own))
+                && steps.next().is_none()
+        })
     }
 
     fn compare(&self, key: &str, old: &Value, new: &Value, found: &mut Vec<String>) {

@@ -3,18 +3,25 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use plylab_formats::lab::Snapshot;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::atomic::{PARTIAL_SUFFIX, write_json};
+use crate::invocations::{self, Log};
 use crate::journal::{JOURNAL_PREFIX, journal_path};
+use crate::progress::{self, Publisher};
 use crate::{
     Error, Journal, MANIFEST_FILE, Manifest, Offset, Result, Resume, STAGE_FILE, SUMMARY_FILE,
     TASKS_FOLDER,
 };
+
+/// Where runs go unless they are given a folder.
+pub const RUNS_FOLDER: &str = "runs";
 
 const LOCK_FILE: &str = "run.lock";
 
@@ -31,7 +38,16 @@ pub struct Run {
     folder: PathBuf,
     manifest: Manifest,
     resumed: bool,
+    log: Log,
+    publisher: Mutex<Publisher>,
     _lock: File,
+}
+
+impl Drop for Run {
+    fn drop(&mut self) {
+        // Without this entry the run only looks as if it had been killed.
+        _ = self.log.end(&self.folder);
+    }
 }
 
 impl Run {
@@ -62,7 +78,11 @@ impl Run {
             Err(error) => return Err(error),
         };
         write_json(&folder.join(MANIFEST_FILE), &manifest)?;
-        Ok(Self { folder: path, manifest, resumed, _lock: lock })
+        if !resumed {
+            crate::remove_file(&folder.join(progress::FILE))?;
+        }
+        let (log, publisher) = (Log::begin(folder, resumed)?, Mutex::default());
+        Ok(Self { folder: path, manifest, resumed, log, publisher, _lock: lock })
     }
 
     /// Whether some process has the run in `folder` open.
@@ -109,7 +129,25 @@ impl Run {
 
     /// Writes `summary.json`.
     pub fn write_summary(&self, summary: &impl Serialize) -> Result<()> {
-        write_json(&self.path(SUMMARY_FILE), summary)
+        write_json(&self.path(SUMMARY_FILE), summary).inspect(|()| self.log.note_summary())
+    }
+
+    /// Tells other processes where the run stands, unless it has done so within the last second.
+    #[doc(hidden)]
+    pub fn publish(&self, snapshot: impl FnOnce() -> Snapshot) {
+        if self.publisher().is_due() {
+            self.publish_now(snapshot());
+        }
+    }
+
+    /// The same, however recently it has.
+    #[doc(hidden)]
+    pub fn publish_now(&self, snapshot: Snapshot) {
+        self.publisher().publish(&self.folder, snapshot);
+    }
+
+    fn publisher(&self) -> MutexGuard<'_, Publisher> {
+        self.publisher.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -122,6 +160,9 @@ pub fn read_summary<T: DeserializeOwned>(folder: &Path) -> Result<T> {
 
 /// Creates the next numbered folder for a run of this kind under `parent`: `runs/sprt-007`.
 pub fn fresh_folder(parent: &Path, kind: &str) -> Result<PathBuf> {
+    if parent.ends_with(RUNS_FOLDER) {
+        make_runs_folder(parent)?;
+    }
     fs::create_dir_all(parent).map_err(unusable(parent))?;
     let prefix = format!("{kind}-");
     let mut number: u64 = fs::read_dir(parent)
@@ -144,18 +185,31 @@ pub fn fresh_folder(parent: &Path, kind: &str) -> Result<PathBuf> {
     }
 }
 
+/// Makes the folder of all runs, which ignores itself in git unless it has rules of its own.
+pub fn make_runs_folder(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder).map_err(unusable(folder))?;
+    let rules = folder.join(".gitignore");
+    if rules.exists() { Ok(()) } else { fs::write(rules, "*\n").map_err(unusable(folder)) }
+}
+
 fn unusable(folder: &Path) -> impl Fn(io::Error) -> Error {
     move |cause| Error::Unusable { path: folder.to_owned(), cause }
 }
 
 /// The name of a file in `folder` that is more than what opening a run leaves behind.
 fn first_work(folder: &Path) -> Result<Option<String>> {
+    // Elsewhere, files of these names are somebody's own.
+    let is_record = |name: &str| {
+        ([invocations::FILE, progress::FILE].contains(&name) || invocations::is_diff(name))
+            && folder.join(MANIFEST_FILE).exists()
+    };
     for entry in fs::read_dir(folder).map_err(unusable(folder))? {
         let entry = entry.map_err(unusable(folder))?;
         let name = entry.file_name().to_string_lossy().into_owned();
+        let whole_name = name.strip_suffix(PARTIAL_SUFFIX).unwrap_or(&name);
         let is_scaffolding = name == LOCK_FILE
-            || [MANIFEST_FILE, STAGE_FILE]
-                .contains(&name.strip_suffix(PARTIAL_SUFFIX).unwrap_or(&name))
+            || [MANIFEST_FILE, STAGE_FILE].contains(&whole_name)
+            || is_record(whole_name)
             || (name == TASKS_FOLDER && folder.join(STAGE_FILE).exists())
             || CLUTTER.contains(&name.as_str())
             || (name.starts_with(JOURNAL_PREFIX) && entry.metadata().is_ok_and(|m| m.len() == 0));

@@ -6,6 +6,7 @@ use std::{
 };
 
 use plylab_engine::nnue::Network;
+use plylab_formats::lab::{Chart, Line, Snapshot};
 use plylab_formats::{Event, Kind, Unit};
 use plylab_samples::{
     Inputs,
@@ -123,10 +124,12 @@ impl Training<'_> {
             if step * POINTS / self.steps > (step - 1) * POINTS / self.steps {
                 self.add_point(watch);
             }
+            run.publish(|| self.snapshot());
             let is_stopped = watch.is_stopped();
             if is_stopped || step == self.steps || last_checkpoint.elapsed() >= CHECKPOINT_INTERVAL
             {
                 checkpoint::write(&run.path(CHECKPOINT_FILE), &self.progress, &self.optimiser)?;
+                run.publish_now(self.snapshot());
                 last_checkpoint = Instant::now();
             }
             if is_stopped {
@@ -165,6 +168,18 @@ impl Training<'_> {
         (self.progress.recent_loss, self.progress.recent_positions) = (0.0, 0);
         self.progress.curve.push(Point { step, train_loss, validation_loss });
         watch.tell(Event::Loss { step, epoch: Some(epoch), train_loss, validation_loss });
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        let line = |name, loss: fn(&Point) -> Option<f64>| {
+            Line::through(name, &self.progress.curve, |at| Some((self.epoch(at.step), loss(at)?)))
+        };
+        let lines = vec![
+            line("Training", |at| Some(at.train_loss)),
+            line("Held out", |at| at.validation_loss),
+        ];
+        let counts = Snapshot::new(Unit::Steps, self.progress.step, Some(self.steps));
+        Snapshot { charts: vec![Chart::new("Loss", "Epochs", lines)], ..counts }
     }
 
     fn epoch(&self, step: u64) -> f64 {

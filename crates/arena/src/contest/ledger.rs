@@ -6,13 +6,19 @@ use plylab_store::{Journal, Manifest, Resume, Run, Table};
 
 use super::{
     Contest, JOURNAL, Part, SprtState, Summary,
+    checkpoint::Uncounted,
     standings::{LlrRow, Standings},
 };
-use crate::{Error, GameRecord, Pace, event::Reporter, field::Field, tables::GameFiles};
+use crate::{
+    Error, GameRecord, Pace,
+    event::Reporter,
+    field::{Field, same_players},
+    tables::GameFiles,
+};
 
 /// The settings that may differ from those of the run that a folder holds.
 pub(super) fn resume() -> Resume {
-    Resume::new().may_grow("games").may_change("anchor")
+    same_players().may_grow("games").may_change("anchor")
 }
 
 pub(super) struct Ledger<'a> {
@@ -21,6 +27,7 @@ pub(super) struct Ledger<'a> {
     run: Run,
     journal: Journal<GameRecord>,
     pub(super) standings: Standings<'a>,
+    uncounted: Uncounted,
 }
 
 impl<'a> Ledger<'a> {
@@ -35,17 +42,20 @@ impl<'a> Ledger<'a> {
         let (schedule, planned) = contest.plan(field.participants.len())?;
         let run = Run::open(folder, manifest, &resume())?;
         let mut standings = Standings::new(contest, field, &schedule, planned);
-        let journal = run.journal(JOURNAL, |_, record: GameRecord| {
+        let mut uncounted = Uncounted::default();
+        let journal = run.journal(JOURNAL, |offset, record: GameRecord| {
             if schedule.has(&record) {
-                standings.add(record, reporter);
+                uncounted.add(offset, record, &mut standings, reporter);
             }
         })?;
-        Ok(Self { contest, field, run, journal, standings })
+        run.publish_now(uncounted.snapshot(&standings, journal.end()));
+        Ok(Self { contest, field, run, journal, standings, uncounted })
     }
 
     pub(super) fn add(&mut self, record: GameRecord, reporter: &mut Reporter) -> Result<(), Error> {
-        self.journal.append(&record)?;
-        self.standings.add(record, reporter);
+        let offset = self.journal.append(&record)?;
+        self.uncounted.add(offset, record, &mut self.standings, reporter);
+        self.run.publish(|| self.uncounted.snapshot(&self.standings, self.journal.end()));
         Ok(())
     }
 
@@ -61,7 +71,8 @@ impl<'a> Ledger<'a> {
         reporter: Reporter,
     ) -> Result<Summary, Error> {
         self.sync()?;
-        let Self { contest, field, run, journal, standings } = self;
+        let Self { contest, field, run, journal, standings, uncounted } = self;
+        run.publish_now(uncounted.snapshot(&standings, journal.end()));
         let files = GameFiles {
             field,
             is_paired: !contest.no_pairs,
@@ -78,6 +89,19 @@ impl<'a> Ledger<'a> {
         run.write_summary(&summary)?;
         Ok(summary)
     }
+}
+
+/// Writes all the files that follow from the manifest and the journal in `folder`.
+pub(crate) fn derive_files(
+    folder: &Path,
+    manifest: Manifest,
+    contest: &Contest,
+    field: &Field,
+) -> Result<Summary, Error> {
+    let mut silence = |_: crate::Event| {};
+    let mut reporter = Reporter::new(&mut silence, Vec::new());
+    let ledger = Ledger::open(folder, manifest, contest, field, &mut reporter)?;
+    ledger.close(Pace::default(), Vec::new(), reporter)
 }
 
 fn summarise(

@@ -10,7 +10,7 @@ use std::{
     time::Instant,
 };
 
-use plylab_store::{Manifest, Resume, Shards};
+use plylab_store::{Manifest, Shards};
 
 use super::{
     Contest, Summary,
@@ -20,7 +20,10 @@ use super::{
     schedule::Schedule,
 };
 use crate::{
-    Error, Event, Pace, Participant, error::require, event::Reporter, field::Field,
+    Error, Event, Pace, Participant,
+    error::require,
+    event::Reporter,
+    field::{Field, same_players},
     numbering::Numbering,
 };
 
@@ -45,7 +48,7 @@ impl Merge {
     /// Checks that `folders` are all the shards of one run. Nothing is written.
     pub fn of_shards(folders: &[PathBuf]) -> Result<Self, Error> {
         let shards =
-            Shards::open(folders, &Resume::new().may_change("games").may_change("anchor"))?;
+            Shards::open(folders, &same_players().may_change("games").may_change("anchor"))?;
         // Some may have been extended, and then the others are unfinished.
         let longest = (shards.folders().iter().rev())
             .max_by_key(|folder| folder.manifest.settings["games"].as_u64())

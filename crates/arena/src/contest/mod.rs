@@ -1,5 +1,6 @@
 //! Matches, tournaments and SPRTs: a schedule of games, played until it ends or the test does.
 
+mod checkpoint;
 mod claims;
 mod gather;
 mod ledger;
@@ -21,11 +22,12 @@ use plylab_store::{Manifest, Shard};
 use serde::{Deserialize, Serialize};
 
 use self::{ledger::Ledger, schedule::Schedule};
-pub use self::{merge::Merge, team::Team};
 pub(crate) use self::{
+    ledger::derive_files,
     merge::{is_same_folder, played_again, read},
     standings::Standings,
 };
+pub use self::{merge::Merge, team::Team};
 use crate::{
     Conditions, Duel, Error, Event, GameRecord, Host, Part, REFERENCE_SPEED, SprtState, Summary,
     error::require,

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use plylab_formats::lab::Checkpoint;
 use plylab_stats::{
     InOrder, Pentanomial, SequentialTest, Trinomial, Verdict,
     ratings::{PlayerId, Results},
@@ -44,7 +45,7 @@ pub(crate) struct Standings<'a> {
     pub(super) games: u64,
     needed_games: u64,
     /// The first player's.
-    outcomes: Trinomial,
+    pub(super) outcomes: Trinomial,
     pairs: Pentanomial,
     pub(super) test: Option<SequentialTest>,
     pub(super) llr_path: Vec<LlrRow>,
@@ -90,6 +91,18 @@ impl<'a> Standings<'a> {
         };
         standings.forecast();
         standings
+    }
+
+    /// Takes the games of a checkpoint as counted. After that, only [`progress`](Self::progress) holds.
+    pub(crate) fn skip_to(&mut self, checkpoint: &Checkpoint) {
+        let Checkpoint { progress, outcomes, .. } = checkpoint;
+        (self.games, self.outcomes) = (progress.games, *outcomes);
+        self.needed_games = progress.needed_games;
+        self.order = InOrder::starting_at(progress.games + 1);
+        self.pairs = progress.duel.as_ref().map(|duel| duel.pentanomial).unwrap_or_default();
+        if let Some(test) = self.test.as_mut().filter(|_| progress.games > 0) {
+            *test = SequentialTest::after(*test.sprt(), self.pairs);
+        }
     }
 
     /// Whether an SPRT has its verdict, or has been found unsound.

@@ -8,15 +8,16 @@ use std::{
     time::{Duration, Instant},
 };
 
+use plylab_formats::{Unit, lab::Snapshot};
 use plylab_samples::{ScoredGame, viri};
 use plylab_stats::Outcome;
-use plylab_store::{Journal, Manifest, Resume, Run};
+use plylab_store::{Journal, Manifest, Run};
 
 use super::{
     DatagenSummary,
     block::{Audit, Block, GAMES_FILE, JOURNAL, Totals},
 };
-use crate::{Error, Pace, event::Reporter};
+use crate::{Error, Pace, event::Reporter, field::same_players};
 
 /// A block is written when it is this old or this large. A kill costs no more than one.
 const BLOCK_TIME: Duration = Duration::from_secs(1);
@@ -41,7 +42,7 @@ impl Ledger {
         manifest: Manifest,
         reporter: &mut Reporter,
     ) -> Result<Self, Error> {
-        let run = Run::open(folder, manifest, &Resume::new().may_grow("games"))?;
+        let run = Run::open(folder, manifest, &same_players().may_grow("games"))?;
         let path = run.path(GAMES_FILE);
         let file =
             OpenOptions::new().create(true).read(true).write(true).truncate(false).open(&path);
@@ -66,6 +67,10 @@ impl Ledger {
     /// How many of the folder's games it has taken in.
     pub(super) fn places(&self) -> u64 {
         self.written.places + self.block.places()
+    }
+
+    pub(super) fn publish(&self, planned: u64) {
+        self.run.publish(|| Snapshot::new(Unit::Games, self.places(), Some(planned)));
     }
 
     /// Takes in the next game, or that it is left out.

@@ -7,9 +7,7 @@ use std::{
 };
 
 use plylab_samples::{ScoredGame, viri::Games};
-use plylab_store::{
-    MANIFEST_FILE, Manifest, Records, Resume, Shard, ShardFolder, Shards, journal_path,
-};
+use plylab_store::{MANIFEST_FILE, Manifest, Records, Shard, ShardFolder, Shards, journal_path};
 use serde::Deserialize;
 
 use super::{
@@ -22,6 +20,7 @@ use crate::{
     contest::{is_same_folder, played_again},
     error::require,
     event::Reporter,
+    field::same_players,
     numbering::Numbering,
 };
 
@@ -52,7 +51,7 @@ struct Tail<'a> {
 impl DatagenMerge {
     /// Checks that `folders` are all the shards of one run. Nothing is written.
     pub fn of_shards(folders: &[PathBuf]) -> Result<Self, Error> {
-        let shards = Shards::open(folders, &Resume::new().may_change("games"))?;
+        let shards = Shards::open(folders, &same_players().may_change("games"))?;
         // Some may have been extended, and then the others are unfinished.
         let mut longest: Option<(u64, &ShardFolder)> = None;
         for folder in shards.folders() {

@@ -220,6 +220,7 @@ impl Scheduler for Running<'_> {
             )?;
             self.ledger.add(record.number, game.as_ref())?;
         }
+        self.ledger.publish(self.planned);
         reporter.tell(Event::Progress(self.progress()));
         Ok(())
     }

@@ -22,6 +22,7 @@ pub fn play_one(
     let participant = |side: Color| Participant {
         name: side.to_string(),
         spec: String::new(),
+        source: None,
         limit,
         _non_exhaustive: (),
     };

@@ -10,9 +10,13 @@ use std::{
     sync::{Arc, atomic::AtomicBool},
 };
 
+use plylab_formats::{
+    Unit,
+    lab::{Chart, Line, Snapshot},
+};
 use plylab_players::Spec;
 use plylab_stats::InOrder;
-use plylab_store::{Journal, Resume, Run, Table};
+use plylab_store::{Journal, Run, Table};
 use serde::Serialize;
 
 pub use self::parameter::Parameter;
@@ -22,7 +26,7 @@ use crate::{
     Tuned,
     error::require,
     event::Reporter,
-    field::{Field, participants},
+    field::{Field, participants, same_players},
     numbering::Numbering,
     openings::Openings,
     play::{Assignment, Scheduler, play},
@@ -149,18 +153,20 @@ impl PreparedSpsa {
         let mut reporter = Reporter::new(listener, self.warnings);
         let mut manifest = self.field.manifest(plylab_formats::Kind::Spsa.name(), &self.spsa)?;
         manifest.settings["parameters"] = serde_json::json!(self.axes);
-        let run = Run::open(folder, manifest, &Resume::new().may_grow("games"))?;
+        let run = Run::open(folder, manifest, &same_players().may_grow("games"))?;
 
         let walk = Walk::new(&self.axes, self.spsa.rate, self.spsa.conditions.seed);
         let mut learner = Learner::new(walk, &self.spsa);
         let journal = run.journal("games", |_, record| learner.add(record, &mut reporter))?;
         reporter.tell(Event::Started(learner.progress()));
         let numbers = learner.order.next_index()..=self.spsa.games;
-        let mut running =
-            Running { axes: &self.axes, openings: &mut self.openings, numbers, learner, journal };
+        run.publish_now(learner.snapshot(&self.axes));
+        let (axes, openings) = (&self.axes, &mut self.openings);
+        let mut running = Running { run: &run, axes, openings, numbers, learner, journal };
         let pace = play(&self.field, &mut running, stop, &mut reporter)?;
         let Running { learner, mut journal, .. } = running;
         journal.sync()?;
+        run.publish_now(learner.snapshot(&self.axes));
 
         let games = 2 * learner.walk.pairs;
         GameFiles {
@@ -251,6 +257,15 @@ impl<'a> Learner<'a> {
         Progress::of_games(games, planned)
     }
 
+    fn snapshot(&self, axes: &[Axis]) -> Snapshot {
+        let charts = axes.iter().enumerate().map(|(place, Axis { name, .. })| {
+            let point = |(games, values): &(u64, Vec<f64>)| Some((*games as f64, values[place]));
+            Chart::new(name, "Games", vec![Line::through(name, &self.path, point)])
+        });
+        let counts = Snapshot::new(Unit::Games, 2 * self.walk.pairs, Some(self.planned));
+        Snapshot { charts: charts.collect(), ..counts }
+    }
+
     fn tuned(&self, place: usize, axis: &Axis) -> Tuned {
         let mut late: Vec<f64> =
             self.path[self.path.len() * 3 / 4..].iter().map(|(_, values)| values[place]).collect();
@@ -269,6 +284,7 @@ impl<'a> Learner<'a> {
 }
 
 struct Running<'a> {
+    run: &'a Run,
     axes: &'a [Axis],
     openings: &'a mut Openings,
     numbers: RangeInclusive<u64>,
@@ -297,6 +313,7 @@ impl Scheduler for Running<'_> {
     fn finished(&mut self, record: GameRecord, reporter: &mut Reporter) -> Result<(), Error> {
         self.journal.append(&record)?;
         self.learner.add(record, reporter);
+        self.run.publish(|| self.learner.snapshot(self.axes));
         Ok(())
     }
 

@@ -8,13 +8,16 @@ use std::{
 
 use serde_json::{Value, json};
 
+use super::pins;
+
 /// By OpenBench's custom, this names the network to embed.
 pub(super) const NETWORK_VARIABLE: &str = "EVALFILE";
-const VARIABLES: [&str; 6] = ["RUSTFLAGS", "CC", "CXX", "CFLAGS", "CXXFLAGS", NETWORK_VARIABLE];
+pub(super) const VARIABLES: [&str; 6] =
+    ["RUSTFLAGS", "CC", "CXX", "CFLAGS", "CXXFLAGS", NETWORK_VARIABLE];
 
 /// The network that the environment names, if it is a file from here. The build runs elsewhere.
 pub(super) fn network() -> Option<PathBuf> {
-    path::absolute(env::var_os(NETWORK_VARIABLE)?).ok().filter(|path| path.is_file())
+    path::absolute(pins::variable(NETWORK_VARIABLE)?).ok().filter(|path| path.is_file())
 }
 
 /// The settings, the variables, and the contents of the files outside the sources that they name.
@@ -42,7 +45,7 @@ pub(super) fn of(build: Option<&str>, bin: Option<&str>) -> Value {
     json!([
         line,
         bin,
-        VARIABLES.map(|name| env::var(name).ok()),
+        VARIABLES.map(|name| pins::variable(name)?.into_string().ok()),
         files.map(hash).collect::<Vec<_>>()
     ])
 }

@@ -1,8 +1,10 @@
 //! `git=REVISION`: an engine built from its repository, away from the working tree, and cached.
 
 mod bench;
+mod diff;
 mod error;
 mod ingredients;
+pub mod pins;
 mod recipe;
 mod repository;
 mod tree;
@@ -17,12 +19,14 @@ use std::{
     time::Duration,
 };
 
+use plylab_formats::lab::Pin;
+
 pub(crate) use self::error::{BuildError, GitError};
 use self::{recipe::Recipe, repository::Repository};
 use crate::{Context, Spec, platform};
 
 /// The revision that stands for the files as they are now, committed or not.
-const WORKTREE: &str = "worktree";
+pub(crate) const WORKTREE: &str = "worktree";
 
 /// Names a folder for the builds, in place of the user's cache folder.
 const CACHE_VARIABLE: &str = "PLYLAB_CACHE";
@@ -37,13 +41,20 @@ pub(crate) struct Build<'a> {
     repository: Repository,
     /// `None` for the working tree.
     commit: Option<String>,
+    /// `None` for a working tree that has no commit yet.
+    pub(crate) pin: Option<Pin>,
 }
 
 impl<'a> Build<'a> {
     pub(crate) fn find(spec: &'a Spec, revision: &str) -> Result<Self, GitError> {
-        let repository = Repository::around(Path::new(spec.setting("repo").unwrap_or(".")))?;
-        let commit = (revision != WORKTREE).then(|| repository.commit(revision)).transpose()?;
-        Ok(Self { spec, repository, commit })
+        let repo = Path::new(spec.setting("repo").unwrap_or("."));
+        let repository = Repository::around(repo)?;
+        let pin = match pins::resolve(&repository, repo, revision) {
+            Err(GitError::NoRevision { .. }) if revision == WORKTREE => None,
+            pin => Some(pin?),
+        };
+        let commit = pin.as_ref().filter(|_| revision != WORKTREE);
+        Ok(Self { spec, repository, commit: commit.map(|pin| pin.revision.commit.clone()), pin })
     }
 
     /// The program, from the cache or else built now.
@@ -57,34 +68,49 @@ impl<'a> Build<'a> {
 
         let _lock = lock(&folder, context).map_err(in_cache)?;
         let (tree, log) = (folder.join("tree"), folder.join("build.log"));
-        let sources = match &self.commit {
-            Some(commit) => {
-                let export = folder.join("export");
-                // What a killed run left would be taken for this commit's files.
-                let _ = fs::remove_dir_all(&export);
-                let files = self.repository.export(commit, &export)?;
-                tree::mirror(&export, &files, &tree).map_err(in_cache)?;
-                fs::remove_dir_all(&export).map_err(in_cache)?;
-                commit.clone()
-            }
-            None => {
-                let files = self.repository.working_files()?;
-                tree::mirror(&self.repository.root, &files, &tree).map_err(in_cache)?.to_string()
-            }
-        };
+        let sources = self.lay_out(&folder, &tree, context)?;
         let program = self.cached(&folder, &sources);
         if program.is_file() {
             return Ok(program);
         }
 
         let label = self.commit.as_ref().map_or("the working tree", |commit| &commit[..SHORT_HASH]);
-        context.note(format_args!("building {} ({label})", self.spec.name()));
+        let subject = self.pin.as_ref().filter(|_| self.commit.is_some());
+        let subject = subject.map(|pin| format!(", {}", pin.revision.subject)).unwrap_or_default();
+        context.note(format_args!("building {} ({label}{subject})", self.spec.name()));
         let (build, bin) = (self.spec.setting("build"), self.spec.setting("bin"));
         let recipe = Recipe { build, bin, tree: &tree, log: &log, context };
         let built = recipe.follow()?;
         self.check_bench(&recipe, &built)?;
         store(&built, &program).map_err(in_cache)?;
         Ok(program)
+    }
+
+    /// Puts the sources in `tree`, and returns the name that they are cached under.
+    fn lay_out(&self, folder: &Path, tree: &Path, context: &Context) -> Result<String, BuildError> {
+        let in_cache = |cause: io::Error| BuildError::Cache { folder: folder.into(), cause };
+        let pin = match &self.pin {
+            Some(pin) if self.commit.is_some() => pin,
+            Some(pin) if !pins::is_present(&self.repository, pin)? => {
+                context.note("the working tree has changed; building it as it was");
+                pin
+            }
+            _ => {
+                let (root, files) = (&self.repository.root, self.repository.working_files()?);
+                return Ok(tree::mirror(root, &files, tree).map_err(in_cache)?.to_string());
+            }
+        };
+        let export = folder.join("export");
+        // What a killed run left would be taken for this commit's files.
+        let _ = fs::remove_dir_all(&export);
+        let mut files = self.repository.export(&pin.revision.commit, &export)?;
+        if self.commit.is_none() {
+            self.repository.apply(&pin.diff, &export)?;
+            files = tree::files(&export).map_err(in_cache)?;
+        }
+        let contents = tree::mirror(&export, &files, tree).map_err(in_cache)?;
+        fs::remove_dir_all(&export).map_err(in_cache)?;
+        Ok(self.commit.clone().unwrap_or_else(|| contents.to_string()))
     }
 
     fn check_bench(&self, recipe: &Recipe<'_>, program: &Path) -> Result<(), BuildError> {

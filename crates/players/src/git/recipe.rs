@@ -12,7 +12,8 @@ use std::{
 use super::{
     BuildError,
     error::CommandError,
-    ingredients::{NETWORK_VARIABLE, network},
+    ingredients::{NETWORK_VARIABLE, VARIABLES, network},
+    pins,
     repository::forget_repository,
     tree,
 };
@@ -112,6 +113,12 @@ impl Recipe<'_> {
 
     fn build_with(&self, command: &mut Command) -> Result<String, BuildError> {
         command.env("CARGO_TARGET_DIR", self.tree.join(tree::TARGET));
+        for name in VARIABLES {
+            match pins::variable(name) {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
         command.envs(network().map(|path| (NETWORK_VARIABLE, path)));
         // The sources' own toolchain file decides, and not that of a `cargo run` above us.
         command.env_remove("RUSTUP_TOOLCHAIN");

@@ -40,6 +40,12 @@ impl Repository {
         self.git(["log", "-1", "--no-show-signature", "--format=%B", commit])
     }
 
+    /// The first line of a commit's message, which cannot move a terminal's cursor.
+    pub(super) fn subject(&self, commit: &str) -> Result<String, GitError> {
+        let message = self.message(commit)?;
+        Ok(message.lines().next().unwrap_or_default().replace(char::is_control, " "))
+    }
+
     /// Writes the files of `commit`, and of its submodules, into `folder`. Returns their paths.
     pub(super) fn export(&self, commit: &str, folder: &Path) -> Result<Vec<PathBuf>, GitError> {
         fs::create_dir_all(folder)
@@ -49,6 +55,7 @@ impl Repository {
         checkout.env("GIT_INDEX_FILE", &index).arg("--work-tree").arg(folder);
         checkout.args(["-c", "core.sparseCheckout=false", "read-tree", "--reset", "-u"]);
         output(checkout.args(["--no-recurse-submodules", commit]))?;
+        let _ = fs::remove_file(index);
 
         let mut files = Vec::new();
         for entry in self.git(["ls-tree", "-r", "-z", commit])?.split_terminator('\0') {
@@ -71,12 +78,9 @@ impl Repository {
         let mut files = Vec::new();
         let listing = self.git(["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
         for path in listing.split_terminator('\0') {
-            let is_result = Path::new(path)
-                .ancestors()
-                .any(|folder| self.root.join(folder).join(RUN_MARKER).exists());
             if let Some(submodule) = self.submodule(path) {
                 files.extend(submodule.working_files()?.iter().map(|f| Path::new(path).join(f)));
-            } else if !is_result
+            } else if !self.is_result(path)
                 && self.root.join(path).symlink_metadata().is_ok_and(|m| !m.is_dir())
             {
                 files.push(path.into());
@@ -87,19 +91,26 @@ impl Repository {
         Ok(files)
     }
 
+    pub(super) fn is_result(&self, path: &str) -> bool {
+        Path::new(path).ancestors().any(|folder| self.root.join(folder).join(RUN_MARKER).exists())
+    }
+
     fn submodule(&self, path: &str) -> Option<Self> {
         let root = self.root.join(path);
         (!root.is_symlink() && root.join(".git").exists()).then_some(Self { root })
     }
 
-    fn command(&self) -> Command {
+    pub(super) fn command(&self) -> Command {
         let mut command = Command::new("git");
         command.arg("-C").arg(&self.root).stdin(Stdio::null());
         forget_repository(&mut command);
         command
     }
 
-    fn git(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<String, GitError> {
+    pub(super) fn git(
+        &self,
+        args: impl IntoIterator<Item: AsRef<OsStr>>,
+    ) -> Result<String, GitError> {
         output(self.command().args(args))
     }
 }
@@ -111,7 +122,7 @@ pub(super) fn forget_repository(command: &mut Command) {
     }
 }
 
-fn output(command: &mut Command) -> Result<String, GitError> {
+pub(super) fn output(command: &mut Command) -> Result<String, GitError> {
     let output = command.output().map_err(GitError::Start)?;
     if !output.status.success() {
         return Err(GitError::Refused(String::from_utf8_lossy(&output.stderr).trim().to_owned()));

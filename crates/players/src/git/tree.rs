@@ -45,6 +45,20 @@ pub(super) fn mirror(source: &Path, files: &[PathBuf], tree: &Path) -> io::Resul
     Ok(hasher.finalize())
 }
 
+/// The files and links under `root`, in order.
+pub(super) fn files(root: &Path) -> io::Result<Vec<PathBuf>> {
+    let (mut files, mut folders) = (Vec::new(), vec![PathBuf::new()]);
+    while let Some(folder) = folders.pop() {
+        for entry in root.join(&folder).read_dir()? {
+            let entry = entry?;
+            let list = if entry.file_type()?.is_dir() { &mut folders } else { &mut files };
+            list.push(folder.join(entry.file_name()));
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
 fn remove_if_there(file: &Path) -> io::Result<()> {
     match fs::remove_file(file) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),

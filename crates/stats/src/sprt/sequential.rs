@@ -42,6 +42,14 @@ impl<const N: usize> SequentialTest<N> {
         Self { sprt, counts: Counts::default(), llr: 0.0, verdict: Verdict::Undecided }
     }
 
+    /// A test that has been fed these results.
+    #[doc(hidden)]
+    pub fn after(sprt: Sprt, counts: Counts<N>) -> Self {
+        let mut test = Self::new(sprt);
+        test.update(|own| *own = counts);
+        test
+    }
+
     fn update(&mut self, count: impl FnOnce(&mut Counts<N>)) -> Verdict {
         if self.verdict == Verdict::Undecided {
             count(&mut self.counts);

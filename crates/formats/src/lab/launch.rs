@@ -1,0 +1,69 @@
+//! How a command was started, in enough detail to start it again.
+
+use std::{collections::BTreeMap, path::PathBuf, time::SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use crate::games::Revision;
+
+/// One time that a run folder was worked in: its start, or a resume.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Invocation {
+    /// In UTC, as RFC 3339.
+    pub started: String,
+    /// Absent while it goes on, and after a kill.
+    pub ended: Option<String>,
+    /// Whether it wrote the folder's summary. If not, any summary there is from an earlier one.
+    pub wrote_summary: bool,
+    /// Absent if a Rust program or a cluster's job ran it.
+    pub launch: Option<Launch>,
+    /// Where it ran.
+    pub machine: Machine,
+}
+
+/// A command line, and all that gives it its meaning.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Launch {
+    /// The words after `plylab`.
+    pub command: Vec<String>,
+    /// The working folder.
+    pub directory: PathBuf,
+    /// The environment's variables that go into a build.
+    pub variables: BTreeMap<String, String>,
+    /// What its revisions stood for.
+    pub pins: Vec<Pin>,
+}
+
+/// What one `git=` stood for.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Pin {
+    /// The repository, as it was given.
+    pub repo: PathBuf,
+    /// The revision, as it was given.
+    pub spelling: String,
+    /// The commit.
+    #[serde(flatten)]
+    pub revision: Revision,
+    /// A working tree's changes. They are stored in a file of their own.
+    #[serde(skip)]
+    pub diff: Vec<u8>,
+}
+
+/// A computer.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Machine {
+    /// Its name on the network.
+    pub host: String,
+    /// Such as `linux x86_64`.
+    pub system: String,
+    /// The processor's model, where the system tells it.
+    pub processor: Option<String>,
+    /// The cores that the run could use.
+    pub cores: usize,
+}
+
+/// The time in UTC, such as `2026-03-01T17:04:59Z`. These sort as text.
+pub fn now() -> String {
+    let seconds = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+    format!("{:?}", chrono::DateTime::from_timestamp(seconds as i64, 0).unwrap_or_default())
+}
