@@ -101,7 +101,7 @@ impl<'a> Standings<'a> {
         self.order = InOrder::starting_at(progress.games + 1);
         self.pairs = progress.duel.as_ref().map(|duel| duel.pentanomial).unwrap_or_default();
         if let Some(test) = self.test.as_mut().filter(|_| progress.games > 0) {
-            *test = SequentialTest::after(*test.sprt(), self.pairs);
+            *test = SequentialTest::after(*test.sprt(), self.pairs, self.outcomes);
         }
     }
 

@@ -1,7 +1,7 @@
 //! A match's or an SPRT's summary, as a block fit for a commit message.
 
 use plylab_arena::{Conditions, Duel, Summary};
-use plylab_stats::{EloEstimate, Model, Verdict};
+use plylab_stats::{EloEstimate, Verdict};
 
 pub(super) fn summary(summary: &Summary, conditions: &Conditions) -> String {
     let mut lines = Vec::new();
@@ -13,7 +13,7 @@ pub(super) fn summary(summary: &Summary, conditions: &Conditions) -> String {
             None => format!("invalid: {}", summary.flaw.as_deref().unwrap_or_default()),
         };
         let (sprt, [lower, upper]) = (test.sprt, test.llr_bounds);
-        let scale = if sprt.model() == Model::Normalized { "normalized" } else { "logistic" };
+        let scale = sprt.scale();
         lines.push(("SPRT", verdict));
         lines.push((
             "LLR",

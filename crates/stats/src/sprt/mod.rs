@@ -1,5 +1,6 @@
 //! The generalised sequential probability ratio test.
 
+mod bayes;
 mod forecast;
 mod likelihood;
 mod sequential;
@@ -78,6 +79,9 @@ pub struct Sprt {
     elo1: f64,
     alpha: f64,
     beta: f64,
+    /// The bounds are BayesElo. `Model` is closed to new variants, so it then says logistic.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    bayesian: bool,
 }
 
 #[derive(Deserialize)]
@@ -87,13 +91,16 @@ struct Unchecked {
     elo1: f64,
     alpha: f64,
     beta: f64,
+    #[serde(default)]
+    bayesian: bool,
 }
 
 impl TryFrom<Unchecked> for Sprt {
     type Error = SprtError;
 
     fn try_from(raw: Unchecked) -> Result<Self, SprtError> {
-        Self::new(raw.model, raw.elo0, raw.elo1, raw.alpha, raw.beta)
+        let sprt = Self::new(raw.model, raw.elo0, raw.elo1, raw.alpha, raw.beta)?;
+        Ok(Self { bayesian: raw.bayesian, ..sprt })
     }
 }
 
@@ -123,12 +130,21 @@ impl Sprt {
         if alpha + beta >= 1.0 {
             return Err(SprtError::RateSum(alpha, beta));
         }
-        Ok(Self { model, elo0, elo1, alpha, beta })
+        Ok(Self { model, elo0, elo1, alpha, beta, bayesian: false })
     }
 
     /// The scale of the bounds.
     pub fn model(&self) -> Model {
         self.model
+    }
+
+    /// The name of that scale: `normalized`, `logistic`, or `Bayesian` for BayesElo.
+    pub fn scale(&self) -> &'static str {
+        match self.model {
+            _ if self.bayesian => "Bayesian",
+            Model::Normalized => "normalized",
+            Model::Logistic => "logistic",
+        }
     }
 
     /// The strength that should fail.

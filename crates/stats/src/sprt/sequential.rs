@@ -1,7 +1,7 @@
 //! A test in progress.
 
 use super::{Sprt, Verdict};
-use crate::{Counts, Outcome};
+use crate::{Counts, Outcome, Trinomial};
 
 /// A test that is fed results in the order they started (see [`InOrder`](crate::InOrder)), and
 /// takes no more once it has a verdict. `SequentialTest<3>` takes single games instead of pairs.
@@ -18,6 +18,8 @@ use crate::{Counts, Outcome};
 pub struct SequentialTest<const N: usize = 5> {
     sprt: Sprt,
     counts: Counts<N>,
+    /// The same as single games, which BayesElo needs for the draw rate.
+    games: Trinomial,
     llr: f64,
     verdict: Verdict,
 }
@@ -25,35 +27,42 @@ pub struct SequentialTest<const N: usize = 5> {
 impl SequentialTest<5> {
     /// Counts the tested player's results in the next pair, unless the test is already decided.
     pub fn push(&mut self, pair: [Outcome; 2]) -> Verdict {
-        self.update(|counts| counts.add(pair))
+        self.update(&pair, |counts| counts.add(pair))
     }
 }
 
 impl SequentialTest<3> {
     /// Counts the tested player's result in the next game, unless the test is already decided.
     pub fn push_game(&mut self, outcome: Outcome) -> Verdict {
-        self.update(|counts| counts.add(outcome))
+        self.update(&[outcome], |counts| counts.add(outcome))
     }
 }
 
 impl<const N: usize> SequentialTest<N> {
     /// A test with no games yet.
     pub fn new(sprt: Sprt) -> Self {
-        Self { sprt, counts: Counts::default(), llr: 0.0, verdict: Verdict::Undecided }
+        let (counts, games) = Default::default();
+        Self { sprt, counts, games, llr: 0.0, verdict: Verdict::Undecided }
     }
 
-    /// A test that has been fed these results.
+    /// A test that has been fed these results, which are `games` as single games.
     #[doc(hidden)]
-    pub fn after(sprt: Sprt, counts: Counts<N>) -> Self {
-        let mut test = Self::new(sprt);
-        test.update(|own| *own = counts);
+    pub fn after(sprt: Sprt, counts: Counts<N>, games: Trinomial) -> Self {
+        let mut test = Self { games, ..Self::new(sprt) };
+        test.update(&[], |own| *own = counts);
         test
     }
 
-    fn update(&mut self, count: impl FnOnce(&mut Counts<N>)) -> Verdict {
+    fn update(&mut self, games: &[Outcome], count: impl FnOnce(&mut Counts<N>)) -> Verdict {
         if self.verdict == Verdict::Undecided {
             count(&mut self.counts);
-            self.llr = self.sprt.llr(&self.counts);
+            games.iter().for_each(|&outcome| self.games.add(outcome));
+            self.llr = match self.sprt.bayesian {
+                true => {
+                    self.sprt.in_logistic_elo(&self.games).map_or(0.0, |it| it.llr(&self.games))
+                }
+                false => self.sprt.llr(&self.counts),
+            };
             self.verdict = self.sprt.verdict(self.llr);
         }
         self.verdict
@@ -81,6 +90,9 @@ impl<const N: usize> SequentialTest<N> {
 
     /// See [`Sprt::games_left`].
     pub fn games_left(&self) -> f64 {
-        self.sprt.games_left(&self.counts)
+        match self.sprt.bayesian.then(|| self.sprt.in_logistic_elo(&self.games)).flatten() {
+            Some(sprt) => sprt.games_left(&self.games),
+            None => self.sprt.games_left(&self.counts),
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! The page of an SPRT.
 
 use plylab_formats::games::{Duel, SprtState, Summary};
-use plylab_stats::{Model, Sprt, Verdict};
+use plylab_stats::{Sprt, Verdict};
 use serde::Deserialize;
 
 use super::{
@@ -79,7 +79,7 @@ fn path_section(folder: &Folder, sprt: &Sprt) -> Result<Section> {
         .line("LLR", path.iter().map(|point| (point.games, point.llr)))
         .bound(&bound("passes", sprt.upper()), sprt.upper(), Colour::Green)
         .bound(&bound("fails", sprt.lower()), sprt.lower(), Colour::Red);
-    let scale = if sprt.model() == Model::Normalized { "normalized" } else { "logistic" };
+    let scale = sprt.scale();
     Ok(Section::new("The path to the verdict").with(chart).note(format!(
         "The test weighs a gain of {elo1} {scale} Elo against one of {elo0}. It passes a true gain \
          of {elo0} with probability {}, and fails one of {elo1} with probability {}. Since it stops \
