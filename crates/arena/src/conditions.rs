@@ -5,7 +5,7 @@ use std::time::Duration;
 use plylab_players::{Affinity, Context, Limit};
 use serde::{Deserialize, Serialize};
 
-use crate::{Adjudication, OpeningRules};
+use crate::{Adjudication, CommentField, OpeningRules};
 
 /// Engines take all of a fixed move time and then answer, so they need a little more.
 const MOVE_TIME_MARGIN: Duration = Duration::from_millis(200);
@@ -46,6 +46,10 @@ pub struct Conditions {
     /// The PGN's Site tag.
     #[arg(long, value_name = "TEXT")]
     pub site: Option<String>,
+    /// Add these to each move's comment in the PGN; a resumed run may ask for others.
+    #[arg(long, value_name = "FIELDS", value_delimiter = ',')]
+    #[serde(skip)]
+    pub pgn_comments: Vec<CommentField>,
     /// Start the engines anew for each game.
     #[arg(long)]
     pub restart: bool,
@@ -63,6 +67,7 @@ impl Conditions {
             move_timeout: None,
             event: None,
             site: None,
+            pgn_comments: Vec::new(),
             restart: false,
         }
     }
@@ -95,11 +100,13 @@ pub struct Host {
     pub context: Context,
     /// The processors of each game in progress, if they have their own.
     pub affinity: Option<Affinity>,
+    /// How long a thread waits after each of its games.
+    pub pause: Duration,
 }
 
 impl Host {
     /// Plays `concurrency` games at once.
     pub fn new(concurrency: usize) -> Self {
-        Self { concurrency, context: Context::default(), affinity: None }
+        Self { concurrency, context: Context::default(), affinity: None, pause: Duration::ZERO }
     }
 }

@@ -1,6 +1,6 @@
 //! The players of a run: prepared, named, and shown to start.
 
-use std::{cmp::Reverse, sync::OnceLock};
+use std::{cmp::Reverse, sync::OnceLock, time::Duration};
 
 use plylab_players::{Affinity, Capacity, Entrant, Limit, Spec};
 use plylab_rules::cpu::cores;
@@ -23,6 +23,7 @@ pub(crate) struct Field {
     /// The players kept alive for each of those games: all of them, or only the two that play.
     pub(crate) players_a_game: usize,
     pub(crate) affinity: Option<Affinity>,
+    pub(crate) pause: Duration,
     /// The factor on the time limits, once this machine's speed has been measured.
     pub(crate) clock_scale: OnceLock<f64>,
 }
@@ -56,6 +57,7 @@ impl Field {
             concurrency,
             workers: concurrency,
             affinity: host.affinity.clone(),
+            pause: host.pause,
             ..Self::absent(participants, conditions.clone())
         };
         field.try_each_player()?;
@@ -74,6 +76,7 @@ impl Field {
             workers: 0,
             players_a_game: 2,
             affinity: None,
+            pause: Duration::ZERO,
             clock_scale: OnceLock::new(),
         }
     }

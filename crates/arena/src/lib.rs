@@ -19,6 +19,7 @@
 //! resume.
 
 mod adjudication;
+mod comments;
 mod conditions;
 mod contest;
 mod datagen;
@@ -29,6 +30,7 @@ mod numbering;
 mod openings;
 mod play;
 mod record;
+mod scoresheet;
 mod soundness;
 mod speed;
 mod spsa;
@@ -36,6 +38,7 @@ mod standing;
 mod tables;
 
 pub use adjudication::{Adjudication, DrawRule, ResignRule};
+pub use comments::CommentField;
 pub use conditions::{Conditions, Host};
 pub use contest::{Contest, MAX_GAMES, Merge, PreparedContest, Team};
 pub use datagen::{Datagen, DatagenMerge, PreparedDatagen};
@@ -50,6 +53,8 @@ pub use plylab_formats::{
     spsa::{SpsaSummary, Tuned},
 };
 pub use record::GameRecord;
+#[doc(hidden)]
+pub use scoresheet::Scoresheet;
 pub use speed::REFERENCE_SPEED;
 pub use spsa::{Parameter, PreparedSpsa, Spsa};
 pub use standing::standing;

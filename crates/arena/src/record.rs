@@ -8,7 +8,7 @@ use plylab_samples::{ScoredGame, WhiteScore};
 use plylab_stats::Outcome;
 use serde::{Deserialize, Serialize};
 
-use crate::{End, Error};
+use crate::{End, Error, comments::MoveDetails};
 
 /// A mate in `n` moves is stored as this plus `n`, negated for the side that is mated.
 const STORED_MATE: i32 = 1_000_000;
@@ -85,6 +85,8 @@ pub struct GameRecord {
     pub(crate) moves: String,
     /// One for each of `moves`.
     pub(crate) thoughts: Vec<SearchInfo>,
+    #[serde(default, skip_serializing_if = "MoveDetails::is_empty")]
+    pub(crate) details: MoveDetails,
     /// White's and Black's.
     pub(crate) nodes: [u64; 2],
     /// The factor on the time limits, if they were scaled to the machine.
@@ -112,6 +114,19 @@ impl GameRecord {
             Outcome::Draw => None,
             Outcome::Loss => Some(Color::Black),
         }
+    }
+
+    /// The first two moves in a row at which both players claimed to mate, or both to be mated: the
+    /// side that made the first of them, and the two distances in moves.
+    #[doc(hidden)]
+    pub fn rival_mates(&self) -> Option<(Color, [i32; 2])> {
+        let mate = |thought: &SearchInfo| thought.score()?.mate_in();
+        let (ply, mates) = self.thoughts.windows(2).enumerate().find_map(|(ply, pair)| {
+            let mates = [mate(&pair[0])?, mate(&pair[1])?];
+            (mates[0].signum() * mates[1].signum() > 0).then_some((ply, mates))
+        })?;
+        let next = self.game().ok()?.position().turn();
+        Some((if (self.thoughts.len() - ply).is_multiple_of(2) { next } else { !next }, mates))
     }
 
     /// The misconduct in the game, and its forfeit.

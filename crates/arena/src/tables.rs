@@ -1,15 +1,19 @@
-//! The files that list a run's games, derived from its journal: `games.pgn`, `games.parquet` and
-//! `incidents.log`.
+//! The files that list a run's games, derived from its journal: `games.pgn`, `games.parquet`,
+//! `final.epd` and `incidents.log`.
 
 use std::io::Write;
 
-use plylab_pgn::{GameResult, Writer};
-use plylab_players::Limit;
+use plylab_pgn::GameResult;
 use plylab_stats::InOrder;
 use plylab_store::{AtomicFile, Journal, Records, Run, Table};
 use rayon::prelude::*;
 
-use crate::{Error, GameRecord, field::Field, numbering::Numbering};
+use crate::{
+    Error, GameRecord,
+    field::Field,
+    numbering::Numbering,
+    scoresheet::{Scoresheet, epd_line},
+};
 
 /// Games that are turned into text together, on all cores, while the next are read.
 const BATCH: usize = 256;
@@ -48,22 +52,29 @@ pub(crate) struct GameFiles<'a> {
 
 struct Rendered {
     pgn: String,
+    epd: String,
     seconds: [f64; 2],
 }
 
 impl GameFiles<'_> {
     pub(crate) fn write(&self, run: &Run, journal: &Journal<GameRecord>) -> Result<(), Error> {
         let mut pgn = AtomicFile::create(run.path("games.pgn"))?;
+        let mut epd = AtomicFile::create(run.path("final.epd"))?;
         let mut incidents = AtomicFile::create(run.path("incidents.log"))?;
         let mut table = Table::<GameRow>::create(run.path("games.parquet"))?;
         let (mut records, mut order) = (journal.records()?, InOrder::starting_at(1));
+        let limits = self.field.participants.iter().map(|player| Some(player.limit)).collect();
+        let sheet = Scoresheet::new(&self.field.conditions, limits, self.is_paired);
         let mut has_incidents = false;
         let mut write = |batch: &[GameRecord]| -> Result<(), Error> {
-            let rendered: Vec<Rendered> =
-                batch.par_iter().map(|record| self.render(record)).collect::<Result<_, _>>()?;
+            let rendered: Vec<Rendered> = batch
+                .par_iter()
+                .map(|record| self.render(&sheet, record))
+                .collect::<Result<_, _>>()?;
             for (record, rendered) in batch.iter().zip(rendered) {
                 pgn.write_all(rendered.pgn.as_bytes()).map_err(|cause| pgn.error(cause))?;
-                table.push(&self.row(record, &record.end.to_string(), rendered.seconds))?;
+                epd.write_all(rendered.epd.as_bytes()).map_err(|cause| epd.error(cause))?;
+                table.push(&self.row(&sheet, record, &record.end.to_string(), rendered.seconds))?;
                 let log = incident_log(record);
                 has_incidents |= !log.is_empty();
                 incidents.write_all(log.as_bytes()).map_err(|cause| incidents.error(cause))?;
@@ -80,6 +91,7 @@ impl GameFiles<'_> {
             incidents.commit()?;
         }
         pgn.commit()?;
+        epd.commit()?;
         Ok(table.finish()?)
     }
 
@@ -104,72 +116,20 @@ impl GameFiles<'_> {
         Ok(batch)
     }
 
-    fn pair(&self, record: &GameRecord) -> Option<u64> {
-        self.is_paired.then(|| record.number.div_ceil(2))
-    }
-
-    fn render(&self, record: &GameRecord) -> Result<Rendered, Error> {
+    fn render(&self, sheet: &Scoresheet, record: &GameRecord) -> Result<Rendered, Error> {
         let game = record.game()?;
         let book_plies = game.moves().len().saturating_sub(record.thoughts.len());
-        let (mut pgn, mut seconds) =
-            (String::with_capacity(32 * game.moves().len() + 512), [0.0; 2]);
-        let result = GameResult::from_winner(record.winner());
-        let mut writer = Writer::new(
-            &mut pgn,
-            &self.tags(record, game.moves().len()),
-            *game.start(),
-            game.variant(),
-            result,
-        );
-        for (ply, &mv) in game.moves().iter().enumerate() {
-            writer.play(mv);
-            match ply.checked_sub(book_plies).map(|played| record.thoughts[played]) {
-                Some(thought) => {
-                    seconds[(game.start().turn().index() + ply) % 2] += thought.seconds();
-                    writer.comment(thought);
-                }
-                None => writer.comment("book"),
-            }
+        let mut seconds = [0.0; 2];
+        for (ply, thought) in (book_plies..).zip(&record.thoughts) {
+            seconds[(game.start().turn().index() + ply) % 2] += thought.seconds();
         }
-        writer.finish();
-        Ok(Rendered { pgn, seconds })
-    }
-
-    fn tags(&self, record: &GameRecord, plies: usize) -> Vec<(&'static str, String)> {
-        let (conditions, [white, black]) =
-            (&self.field.conditions, self.field.names(record.players));
-        let round = match self.pair(record) {
-            Some(pair) => format!("{pair}.{}", 2 - record.number % 2),
-            None => record.number.to_string(),
-        };
-        let mut tags = vec![
-            ("Event", conditions.event.as_deref().unwrap_or("plylab").to_owned()),
-            ("Site", conditions.site.as_deref().unwrap_or("?").to_owned()),
-            ("Date", date(record.ended_at)),
-            ("Round", round),
-            ("White", white.to_owned()),
-            ("Black", black.to_owned()),
-            ("PlyCount", plies.to_string()),
-            ("Termination", record.end.termination().to_owned()),
-            ("TerminationDetails", record.reason.clone()),
-        ];
-        let control =
-            |player: usize| match self.field.participants.get(player).map(|player| player.limit) {
-                Some(Limit::Clock(control)) => control.to_string(),
-                Some(Limit::MoveTime(time)) => format!("{}/move", time.as_secs_f64()),
-                _ => "-".to_owned(),
-            };
-        match record.players.map(control) {
-            [white, black] if white == black => tags.push(("TimeControl", white)),
-            [white, black] => {
-                tags.extend([("WhiteTimeControl", white), ("BlackTimeControl", black)])
-            }
-        }
-        tags
+        let pgn = sheet.write(record, &game, self.field.names(record.players));
+        Ok(Rendered { pgn, epd: epd_line(game.position()), seconds })
     }
 
     fn row<'a>(
         &'a self,
+        sheet: &Scoresheet,
         record: &'a GameRecord,
         ending: &'a str,
         seconds: [f64; 2],
@@ -177,7 +137,7 @@ impl GameFiles<'_> {
         let [white, black] = self.field.names(record.players);
         GameRow {
             game: record.number,
-            pair: self.pair(record),
+            pair: sheet.pair(record),
             white,
             black,
             result: GameResult::from_winner(record.winner()).as_str(),
@@ -202,12 +162,4 @@ fn incident_log(record: &GameRecord) -> String {
     let incidents =
         record.incidents().map(|incident| format!("game {}: {incident}\n", record.number));
     incidents.chain(record.transcript.iter().map(|line| format!("    {line}\n"))).collect()
-}
-
-/// The UTC date, as PGN writes it.
-fn date(seconds_since_1970: u64) -> String {
-    let time = i64::try_from(seconds_since_1970)
-        .ok()
-        .and_then(|seconds| chrono::DateTime::from_timestamp(seconds, 0));
-    time.map_or_else(|| "????.??.??".into(), |time| time.date_naive().to_string().replace('-', "."))
 }

@@ -143,10 +143,12 @@ impl Player for Engine {
             mv: best.moves[0],
             score: Some(best.score),
             depth: best.depth,
+            seldepth: found.deepest_ply,
             nodes: found.nodes,
             elapsed: found.elapsed,
             line: best.moves,
             warnings: Vec::new(),
+            quotes: Vec::new(),
         })
     }
 }

@@ -10,11 +10,14 @@ use std::{
 
 use plylab_formats::{Event, Watch};
 
+use crate::Audit;
+
 /// What preparing and running a player may use.
 #[derive(Clone, Default)]
 pub struct Context {
     pub(crate) logs: Vec<Arc<Log>>,
     pub(crate) build_cache: Option<PathBuf>,
+    pub(crate) audit: Option<Arc<Audit>>,
     watch: Watch<'static>,
 }
 
@@ -60,6 +63,13 @@ impl Context {
     #[must_use]
     pub fn with_stop(self, stop: &'static AtomicBool) -> Self {
         Self { watch: self.watch.with_flag(stop), ..self }
+    }
+
+    /// Puts every UCI process under `audit`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_audit(self, audit: Audit) -> Self {
+        Self { audit: Some(Arc::new(audit)), ..self }
     }
 
     pub(crate) fn note(&self, text: impl fmt::Display) {

@@ -41,4 +41,4 @@ pub use plylab_engine::{Clock, Score};
 pub use plylab_formats::{Limit, LimitError, TimeControl};
 pub use spec::{Spec, SpecError};
 #[doc(hidden)]
-pub use uci::read_engine_output;
+pub use uci::{Audit, Lapse, LinePattern, PvFault, read_engine_output};

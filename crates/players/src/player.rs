@@ -56,6 +56,8 @@ pub struct Reply {
     pub score: Option<Score>,
     /// The depth reached; 0 if not given.
     pub depth: u32,
+    /// The length of the longest line searched; 0 if not given.
+    pub seldepth: u32,
     /// The nodes searched; 0 if not given.
     pub nodes: u64,
     /// The player's own time, with none of the harness's.
@@ -64,6 +66,9 @@ pub struct Reply {
     pub line: Vec<Move>,
     /// Misconduct that does not forfeit the game.
     pub warnings: Vec<String>,
+    /// The lines of its output that an audit asked for.
+    #[doc(hidden)]
+    pub quotes: Vec<String>,
 }
 
 /// Why a player gave no move.

@@ -10,6 +10,7 @@ use super::{Assignment, clock::Timer};
 use crate::{
     End, Error, GameRecord,
     adjudication::Adjudicator,
+    comments::MoveDetails,
     field::Field,
     record::{SearchInfo, move_text},
 };
@@ -27,6 +28,7 @@ pub(super) struct Board {
     clock_scale: Option<f64>,
     adjudicator: Adjudicator,
     thoughts: Vec<SearchInfo>,
+    details: MoveDetails,
     nodes: [u64; 2],
     warnings: Vec<String>,
 }
@@ -46,6 +48,7 @@ impl Board {
             clock_scale: field.clock_scale.get().copied(),
             adjudicator: Adjudicator::default(),
             thoughts: Vec::new(),
+            details: MoveDetails::default(),
             nodes: [0; 2],
             warnings: Vec::new(),
             assignment,
@@ -74,6 +77,8 @@ impl Board {
         let room = MAX_WARNINGS_A_GAME - self.warnings.len();
         self.warnings
             .extend(reply.warnings.iter().take(room).map(|warning| format!("{name} {warning}")));
+        let time_left = self.timers[mover.index()].clock.map(|clock| clock.remaining);
+        self.details.add(&field.conditions.pgn_comments, self.thoughts.len(), &reply, time_left);
         self.thoughts.push(SearchInfo::of(&reply));
         self.nodes[mover.index()] = self.nodes[mover.index()].saturating_add(reply.nodes);
         self.game.play(reply.mv);
@@ -152,6 +157,7 @@ impl Board {
             book_moves: move_text(game, 0..book_plies),
             moves: move_text(game, book_plies..game.moves().len()),
             thoughts: std::mem::take(&mut self.thoughts),
+            details: std::mem::take(&mut self.details),
             nodes: self.nodes,
             clock_scale: self.clock_scale,
             ended_at: SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs()),

@@ -3,12 +3,14 @@
 use std::{
     collections::VecDeque,
     sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+    thread,
+    time::Instant,
 };
 
 use crossbeam_channel::{Receiver, Sender};
 use plylab_players::{Fault, Player};
 
-use super::{Assignment, board::Board, watchdog::Watchdog};
+use super::{Assignment, STOP_POLL, board::Board, watchdog::Watchdog};
 use crate::{End, Error, GameRecord, field::Field};
 
 /// What the workers have in common.
@@ -84,9 +86,20 @@ impl Worker<'_> {
             } else {
                 self.shared.in_progress.fetch_sub(1, Relaxed);
                 _ = self.reports.send(Report::Finished(Box::new(record)));
+                self.pause();
             }
         }
         Ok(())
+    }
+
+    /// In short sleeps, so that the end of the run does not wait for it.
+    fn pause(&self) {
+        let started = Instant::now();
+        while let Some(left) = self.field.pause.checked_sub(started.elapsed())
+            && !self.shared.is_closed.load(Relaxed)
+        {
+            thread::sleep(left.min(STOP_POLL));
+        }
     }
 
     fn set_up(

@@ -20,6 +20,7 @@ use crate::{
     It writes games.viri, in viriformat."
 )]
 #[command(mut_arg("event", |flag| flag.hide(true)), mut_arg("site", |flag| flag.hide(true)))]
+#[command(mut_arg("pgn_comments", |flag| flag.hide(true)))]
 pub(super) struct DatagenJob {
     /// The player: `builtin`, a program or `git=REVISION`, then `,key=value` settings
     #[arg(long, value_name = "SPEC", default_value = "builtin")]
@@ -49,9 +50,10 @@ pub(super) struct DatagenJob {
 
 impl DatagenJob {
     fn datagen(&self) -> Result<Datagen, Failure> {
-        if self.conditions.event.is_some() || self.conditions.site.is_some() {
+        let Conditions { event, site, pgn_comments, .. } = &self.conditions;
+        if event.is_some() || site.is_some() || !pgn_comments.is_empty() {
             return Err(Failure::bad_input(
-                "datagen writes no PGN, so it takes no --event or --site",
+                "datagen writes no PGN, so it takes no --event, --site or --pgn-comments",
             ));
         }
         let mut datagen = Datagen::new(self.engine.clone(), self.games, self.conditions.clone());

@@ -85,8 +85,12 @@ impl MatchJob {
 
 impl Job for MatchJob {
     const COMMAND: &str = Kind::Match.name();
-    const WRITES: &[&str] = &["games.pgn", "games.parquet", "incidents.log"];
-    const EFFECTS: &[(&str, Effect)] = &[("games", Effect::Extends), ("anchor", Effect::KeepsWork)];
+    const WRITES: &[&str] = &["games.pgn", "games.parquet", "final.epd", "incidents.log"];
+    const EFFECTS: &[(&str, Effect)] = &[
+        ("games", Effect::Extends),
+        ("anchor", Effect::KeepsWork),
+        ("pgn-comments", Effect::KeepsWork),
+    ];
     const IS_JOURNALLED: bool = true;
     type Summary = Summary;
 

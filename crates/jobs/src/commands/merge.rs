@@ -34,6 +34,7 @@ impl Job for MergeJob {
     const WRITES: &[&str] = &[
         "games.pgn",
         "games.parquet",
+        "final.epd",
         "incidents.log",
         "llr.parquet",
         "games.viri",

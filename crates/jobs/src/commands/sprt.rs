@@ -88,7 +88,8 @@ impl SprtJob {
 impl Job for SprtJob {
     const COMMAND: &str = Kind::Sprt.name();
     const WRITES: &[&str] = games::FILES;
-    const EFFECTS: &[(&str, Effect)] = &[("max-games", Effect::Extends)];
+    const EFFECTS: &[(&str, Effect)] =
+        &[("max-games", Effect::Extends), ("pgn-comments", Effect::KeepsWork)];
     const IS_JOURNALLED: bool = true;
     type Summary = Summary;
 

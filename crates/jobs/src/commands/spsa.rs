@@ -59,9 +59,13 @@ impl SpsaJob {
 
 impl Job for SpsaJob {
     const COMMAND: &str = Kind::Spsa.name();
-    const WRITES: &[&str] = &["games.pgn", "games.parquet", "incidents.log", "parameters.parquet"];
-    const EFFECTS: &[(&str, Effect)] =
-        &[("games", Effect::Extends), ("max-forfeits", Effect::KeepsWork)];
+    const WRITES: &[&str] =
+        &["games.pgn", "games.parquet", "final.epd", "incidents.log", "parameters.parquet"];
+    const EFFECTS: &[(&str, Effect)] = &[
+        ("games", Effect::Extends),
+        ("max-forfeits", Effect::KeepsWork),
+        ("pgn-comments", Effect::KeepsWork),
+    ];
     const IS_JOURNALLED: bool = true;
     type Summary = SpsaSummary;
 

@@ -13,7 +13,8 @@ pub use self::flags::{Bounds, Machine, Sharding};
 use crate::{Failure, Finished, Out, Runner, Sharing, Status};
 
 /// The files of a match or an SPRT.
-pub(crate) const FILES: &[&str] = &["games.pgn", "games.parquet", "incidents.log", "llr.parquet"];
+pub(crate) const FILES: &[&str] =
+    &["games.pgn", "games.parquet", "final.epd", "incidents.log", "llr.parquet"];
 
 /// Plays a match or an SPRT, and writes its report.
 pub(crate) fn run(

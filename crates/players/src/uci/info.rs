@@ -14,12 +14,13 @@ const KEPT_LINES: usize = 256;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Info<'a> {
     pub(super) depth: Option<u32>,
+    seldepth: Option<u32>,
     pub(super) nodes: Option<u64>,
-    score: Option<Score>,
-    is_bound: bool,
+    pub(super) score: Option<Score>,
+    pub(super) is_bound: bool,
     /// It is a MultiPV line other than the best.
-    is_runner_up: bool,
-    pv: Vec<&'a str>,
+    pub(super) is_runner_up: bool,
+    pub(super) pv: Vec<&'a str>,
 }
 
 const KEYWORDS: [&str; 18] = [
@@ -54,6 +55,7 @@ impl<'a> Info<'a> {
             match word {
                 "string" => break,
                 "depth" => info.depth = number.and_then(|n| n.try_into().ok()),
+                "seldepth" => info.seldepth = number.and_then(|n| n.try_into().ok()),
                 "nodes" => info.nodes = number.and_then(|n| n.try_into().ok()),
                 "multipv" => info.is_runner_up = number.is_some_and(|rank| rank > 1),
                 "cp" => info.score = signed.map(Score::from_centipawns),
@@ -94,6 +96,7 @@ pub(super) struct Infos(VecDeque<Vec<u8>>);
 pub(super) struct Findings {
     pub(super) score: Option<Score>,
     pub(super) depth: u32,
+    pub(super) seldepth: u32,
     pub(super) nodes: u64,
     pub(super) line: Vec<Move>,
     pub(super) illegal_pv: Option<String>,
@@ -110,6 +113,10 @@ impl Infos {
             }
         }
         self.0.push_back(line.to_vec());
+    }
+
+    pub(super) fn lines(&self) -> impl Iterator<Item = &[u8]> {
+        self.0.iter().map(Vec::as_slice)
     }
 
     /// Reads the lines of a search of `position` that chose `played`.
@@ -138,6 +145,7 @@ impl Infos {
             }
             if info.score.is_some() || findings.score.is_none() {
                 findings.depth = info.depth.unwrap_or(findings.depth);
+                findings.seldepth = info.seldepth.unwrap_or(findings.seldepth);
             }
             if is_of_played {
                 findings.line = line;
@@ -162,13 +170,14 @@ mod tests {
     #[test]
     fn the_score_is_that_of_the_last_whole_best_line() {
         let lines = [
-            "info depth 5 multipv 1 score cp 31 pv e2e4 e7e5 nodes 900",
+            "info depth 5 seldepth 8 multipv 1 score cp 31 pv e2e4 e7e5 nodes 900",
             "info depth 5 multipv 2 score cp 12 nodes 950 pv d2d4",
-            "info depth 6 score cp 90 lowerbound nodes 1000 pv e2e4",
+            "info depth 6 seldepth 9 score cp 90 lowerbound nodes 1000 pv e2e4",
             "info string score mate 1 nodes 5000",
         ];
         let found = findings(lines.into_iter().chain(["info depth 6 currmove a2a3"; 1000]));
         assert_eq!((found.score, found.depth), (Some(Score::from_centipawns(31)), 5));
+        assert_eq!(found.seldepth, 8);
         let found = findings(lines);
         assert_eq!((found.nodes, found.line.len(), found.illegal_pv), (1000, 2, None));
     }

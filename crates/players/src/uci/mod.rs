@@ -1,5 +1,6 @@
 //! Any UCI engine, as a process.
 
+mod audit;
 mod fuzz;
 mod info;
 mod nodes;
@@ -17,6 +18,7 @@ use std::{
     sync::{Arc, Condvar, Mutex, PoisonError},
 };
 
+pub use self::audit::{Audit, Lapse, LinePattern, PvFault};
 pub use self::fuzz::read_engine_output;
 pub(crate) use self::options::Declared;
 pub(crate) use self::options::OptionError;
@@ -73,17 +75,28 @@ impl Uci {
         let first = uci.launch()?;
         uci.memory = uci.memory_of(&first);
         uci.declared.clone_from(&first.options);
+        uci.tell_of_options_left_out();
         uci.introduction =
             (uci.program.is_script() || !uci.args.is_empty()).then(|| first.introduction());
         uci.spare = Mutex::new(Some(first));
         Ok(uci)
     }
 
+    fn tell_of_options_left_out(&self) {
+        let Some(audit) = &self.context.audit else { return };
+        for (name, value) in &self.options {
+            let lapse = match Declared::command(&self.declared, name, value) {
+                Ok(_) => continue,
+                Err(OptionError::Value { .. }) => Lapse::BadValue(name, value),
+                Err(_) => Lapse::UnknownOption(name),
+            };
+            (audit.listener)(&self.name, lapse);
+        }
+    }
+
     fn launch(&self) -> Result<UciPlayer, Fault> {
         let _turn = StartingTurn::wait();
-        let player = self.program.start(|path| {
-            UciPlayer::start(self.spawn(path)?, &self.options, &self.caps, self.node_watch.clone())
-        })?;
+        let player = self.program.start(|path| UciPlayer::start(self.spawn(path)?, self))?;
         if self.introduction.as_ref().is_some_and(|first| *first != player.introduction()) {
             let message =
                 "has another name or other options than when the run began; was it replaced?";

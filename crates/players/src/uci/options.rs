@@ -8,6 +8,8 @@ pub(crate) struct Declared {
     name: String,
     kind: Kind,
     default: String,
+    /// A spin that is declared with fractions, as engines do for tuning, takes them too.
+    takes_fractions: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,7 +48,9 @@ impl Declared {
             "button" => Kind::Button,
             _ => Kind::Text,
         };
+        let mut numbers = ["default", "min", "max"].into_iter().flat_map(values);
         Some(Self {
+            takes_fractions: numbers.any(|text| text.contains('.')),
             name: name.join(" "),
             kind,
             default: values("default").next().unwrap_or_default(),
@@ -107,6 +111,11 @@ impl Declared {
             Kind::Button => return Ok(format!("setoption name {name}\n")),
             Kind::Check => among(&["true", "false"])?,
             Kind::Combo(choices) => among(&choices.iter().map(String::as_str).collect::<Vec<_>>())?,
+            Kind::Spin { .. }
+                if option.takes_fractions && value.parse().is_ok_and(f64::is_finite) =>
+            {
+                value.to_owned()
+            }
             Kind::Spin { min, max } => {
                 let number = value.trim().parse::<i64>().ok().filter(|n| (min..=max).contains(&n));
                 number
@@ -163,6 +172,7 @@ mod tests {
             "option name Book type type combo default Best line var Best line var Off",
             "option name Clear Hash type button",
             "option name File type string default",
+            "option name Scale type spin default 0.75 min 0.5 max 1.5",
         ]
         .map(|line| Declared::parse(line).unwrap());
         for (name, value, expected) in [
@@ -171,6 +181,8 @@ mod tests {
             ("Book type", "best line", Ok("setoption name Book type value Best line\n")),
             ("Clear Hash", "", Ok("setoption name Clear Hash\n")),
             ("Move Overhead", "5001", Err("takes a whole number from 0 to 5000")),
+            ("Move Overhead", "0.5", Err("takes a whole number")),
+            ("Scale", "0.81", Ok("setoption name Scale value 0.81\n")),
             ("Book type", "On", Err("takes Best line or Off")),
             ("File", "a\nquit", Err("takes one line of text")),
             (

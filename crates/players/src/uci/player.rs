@@ -10,6 +10,8 @@ use plylab_rules::{Fen, Game, Position, Variant};
 use serde_json::{Value, json};
 
 use super::{
+    Audit, Lapse, Uci,
+    audit::Said,
     excerpt,
     info::{self, Findings, Info, Infos},
     nodes::{self, NodeWatch},
@@ -40,6 +42,8 @@ const CHESS960: &str = "UCI_Chess960";
 
 pub(super) struct UciPlayer {
     process: Process,
+    name: String,
+    audit: Option<Arc<Audit>>,
     /// Its `id name` line.
     id: String,
     pub(super) options: Vec<Declared>,
@@ -54,6 +58,16 @@ pub(super) struct UciPlayer {
     is_broken: bool,
 }
 
+/// A search that ended with a `bestmove`.
+struct Search {
+    /// The word after it.
+    word: String,
+    infos: Infos,
+    /// Empty unless an audit quotes from it.
+    said: Said,
+    elapsed: Duration,
+}
+
 /// How a search ended.
 enum Answer {
     /// The word after `bestmove`.
@@ -64,18 +78,15 @@ enum Answer {
 
 impl UciPlayer {
     /// Shakes hands with a new process and sets its options, in order.
-    pub(super) fn start(
-        process: Process,
-        settings: &[(String, String)],
-        caps: &[Limit],
-        node_watch: Arc<NodeWatch>,
-    ) -> Result<Self, Fault> {
+    pub(super) fn start(process: Process, uci: &Uci) -> Result<Self, Fault> {
         let mut player = Self {
             process,
+            name: uci.name.clone(),
+            audit: uci.context.audit.clone(),
             id: String::new(),
             options: Vec::new(),
-            caps: caps.to_vec(),
-            node_watch,
+            caps: uci.caps.clone(),
+            node_watch: uci.node_watch.clone(),
             notation: Variant::Standard,
             is_soft: false,
             has_warned_of_pv: false,
@@ -90,8 +101,10 @@ impl UciPlayer {
             }
         })?;
         (player.id, player.options) = (id, options);
-        for (name, value) in settings {
-            player.set_option(name, value)?;
+        for (name, value) in &uci.options {
+            if player.audit.is_none() || Declared::command(&player.options, name, value).is_ok() {
+                player.set_option(name, value)?;
+            }
         }
         player.ask("isready\n", "readyok", READY_PATIENCE, |_| {})?;
         Ok(player)
@@ -149,9 +162,13 @@ impl UciPlayer {
         go: &str,
         patience: Option<Duration>,
         node_limit: Option<u64>,
-    ) -> Result<(String, Infos, Duration), Fault> {
-        let mut infos = Infos::default();
+    ) -> Result<Search, Fault> {
+        let (mut infos, mut said) = (Infos::default(), Said::default());
+        let is_quoted = self.audit.as_ref().is_some_and(|audit| !audit.quotes.is_empty());
         let mut take = |line: &[u8]| {
+            if is_quoted {
+                said.keep(line);
+            }
             let mut words = words(line);
             match words.next()? {
                 b"bestmove" => Some(Answer::BestMove(printable(words.next().unwrap_or_default()))),
@@ -169,7 +186,7 @@ impl UciPlayer {
             Ok((answer, arrival.saturating_duration_since(sent)))
         });
         match searched {
-            Ok((Answer::BestMove(word), elapsed)) => Ok((word, infos, elapsed)),
+            Ok((Answer::BestMove(word), elapsed)) => Ok(Search { word, infos, said, elapsed }),
             Ok((Answer::Runaway(nodes), _)) => {
                 let (go, advice) = (go.trim_end(), nodes::ADVICE);
                 let message = format!("ignores `{go}`: it went on past {nodes} nodes; {advice}");
@@ -194,7 +211,7 @@ impl UciPlayer {
         if !has_choice || !self.node_watch.suspects_haste(reply.depth, reply.nodes, limit) {
             return Ok(());
         }
-        let (_, infos, _) = self.search(TRIAL, Some(READY_PATIENCE), None)?;
+        let infos = self.search(TRIAL, Some(READY_PATIENCE), None)?.infos;
         if infos.findings(position, reply.mv).depth < TRIAL_DEPTH {
             self.node_watch.trust();
             return Ok(());
@@ -264,11 +281,15 @@ impl UciPlayer {
 
         let node_limit = if let Limit::Nodes(nodes) = request.limit { Some(nodes) } else { None };
         let go = go_command(request, self.caps.iter().chain(&cap), self.notation);
-        let (word, infos, elapsed) = self.search(&go, request.patience, node_limit)?;
+        let Search { word, infos, said, elapsed } =
+            self.search(&go, request.patience, node_limit)?;
         self.process.flush_log();
 
         let position = request.game.position();
         let Some(mv) = info::legal_move(&word, position) else {
+            if let Some(audit) = self.audit.as_ref().filter(|audit| audit.checks_searches) {
+                (audit.listener)(&self.name, Lapse::IllegalMove(&excerpt(&word)));
+            }
             let message = match word.as_str() {
                 "" | "(none)" | "0000" => {
                     let hint = node_limit.map_or("", |_| "; is its node limit too low for it?");
@@ -283,8 +304,15 @@ impl UciPlayer {
             return Err(self.fail(FaultKind::Setup, message));
         }
 
-        let Findings { score, depth, nodes, line, illegal_pv } = infos.findings(position, mv);
-        let mut reply = Reply { mv, score, depth, nodes, elapsed, line, warnings: Vec::new() };
+        let Findings { score, depth, seldepth, nodes, line, illegal_pv } =
+            infos.findings(position, mv);
+        let (warnings, quotes) = Default::default();
+        let mut reply =
+            Reply { mv, score, depth, seldepth, nodes, elapsed, line, warnings, quotes };
+        if let Some(audit) = &self.audit {
+            audit.check(&self.name, request.game, &infos, mv);
+            reply.quotes = audit.quote(&said);
+        }
         if illegal_pv.is_some() && !std::mem::replace(&mut self.has_warned_of_pv, true) {
             reply.warnings.extend(illegal_pv);
         }

@@ -43,8 +43,8 @@ mod tests {
         let search = |_, _| {
             asked += 1;
             let ((depth, nodes), mv) = (report(asked), Position::default().legal_moves()[0]);
-            let (line, warnings) = (vec![mv], Vec::new());
-            Ok(Reply { mv, score: None, depth, nodes, elapsed: Duration::ZERO, line, warnings })
+            let (score, seldepth, elapsed, line, warnings, quotes) = Default::default();
+            Ok(Reply { mv, score, depth, seldepth, nodes, elapsed, line, warnings, quotes })
         };
         let nodes = deepen(limit, search).unwrap().nodes;
         (asked, nodes)
