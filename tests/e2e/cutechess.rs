@@ -97,9 +97,13 @@ fn what_cannot_be_honoured_is_refused_by_name_before_any_game() {
         ("-each proto=xboard", "-each proto=xboard: not supported"),
         ("-variant atomic", "-variant atomic: not supported"),
         ("-tournament knockout", "-tournament knockout: not supported"),
-        ("-sprt elo0=0 elo1=5 model=bayesian", "model=bayesian: not supported"),
+        ("-sprt elo0=0 elo1=5 model=glicko", "model=glicko: not supported"),
+        ("-concurrency -100000", "leaves none of the"),
+        ("-pgnout file=a.pgn match_line=(", "unclosed group"),
+        ("-config file=none.json", "none.json"),
+        ("-games 4 -repeat -openings file=b.epd policy=round", "policy=round: needs two engines"),
         ("-games 2 -openings file=b.epd -sprt elo0=0 elo1=5", "needs -repeat"),
-        ("-pgnout file=a.pgn seldepth=true", "seldepth=true: not supported"),
+        ("-pgnout file=a.pgn hashfull=true", "hashfull=true: not supported"),
         ("-pgnout no/such/folder.pgn", "no/such/folder.pgn"),
         ("-rounds many", "-rounds many: needs one whole number"),
         ("-each st=nan", "-each st=nan"),
@@ -107,7 +111,7 @@ fn what_cannot_be_honoured_is_refused_by_name_before_any_game() {
     ] {
         cutechess(&lab, ["depth=1", "depth=1"], flags).exits(2).says(message);
     }
-    cutechess(&lab, ["depth=1 timemargin=5", "depth=1"], "").exits(2).says("timemargin=");
+    cutechess(&lab, ["tc=1 timemargin=5", "tc=1"], "").exits(2).says("timemargin=");
     assert!(!lab.path("runs").exists());
 }
 
@@ -123,4 +127,96 @@ fn affinity_holds_an_engine_to_its_processors() {
     let words = ["cutechess", "-engine", "-engine", "-each", "cmd=sh run.sh", &engine, "depth=1"];
     lab.run_args(words.into_iter().chain(["-use-affinity", cpu, "-maxmoves", "1"])).exits(0);
     assert_eq!(lab.read("cpus").lines().last().unwrap(), format!("Cpus_allowed_list:\t{cpu}"));
+}
+
+/// Plays the built-in engine as `new` and `base` under fastchess's defaults.
+fn fastchess(lab: &Lab, flags: &str) -> Ran {
+    let engines = "-engine cmd=builtin name=new nodes=400 -engine cmd=builtin name=base nodes=100";
+    lab.run(&format!("fastchess {engines} {flags}"))
+}
+
+fn tags(pgn: &str, name: &str) -> Vec<String> {
+    let value = |line: &str| Some(line.strip_prefix(&format!("[{name} \""))?.replace("\"]", ""));
+    pgn.lines().filter_map(value).collect()
+}
+
+#[test]
+fn the_saved_configuration_resumes_the_run_and_no_game_is_written_twice() {
+    let lab = Lab::new();
+    let flags =
+        "-rounds 1 -maxmoves 3 -concurrency 0 -pgnout file=a.pgn nodes=true -epdout file=a.epd";
+    fastchess(&lab, flags).exits(0);
+    let first = lab.read("a.pgn");
+    lab.run("fastchess -config file=config.json -rounds 2").exits(0);
+    // The whole line again, as scripts do.
+    fastchess(&lab, &format!("{flags} -config file=config.json outname=b.json -rounds 3")).exits(0);
+    assert!(lab.read("a.pgn").starts_with(&first) && first.contains("n=400"));
+    assert_eq!(tags(&lab.read("a.pgn"), "Round"), ["1.1", "1.2", "2.1", "2.2", "3.1", "3.2"]);
+    assert_eq!(lab.read("a.epd"), lab.read("runs/match-001/final.epd"));
+
+    lab.run("fastchess -config file=b.json stats=false -epdout file=b.epd append=false").exits(0);
+    assert_eq!(lab.read("runs/match-002/final.epd"), lab.read("a.epd"));
+    lab.run("fastchess -config file=b.json -maxmoves 4").exits(2).says("max_moves was 3");
+    assert_eq!(lab.read("b.epd"), lab.read("a.epd"), "a refused resume empties no file");
+    let ran = fastchess(&lab, "-rounds 1 -maxmoves 1 -config file=b.json discard=true").exits(0);
+    assert!(last(&ran, "Games: ").starts_with("Games: 2,"));
+}
+
+#[test]
+fn a_configuration_of_fastchess_is_read_and_never_replaced() {
+    let lab = Lab::new();
+    let engine = |name| {
+        serde_json::json!({
+            "name": name, "cmd": engine_binary(), "dir": "", "options": [["Hash", "2"]],
+            "limit": { "tc": { "time": 60000, "increment": 500, "moves": 0 }, "nodes": 70, "plies": 0 },
+        })
+    };
+    let config = serde_json::json!({
+        "maxmoves": { "move_count": 2, "enabled": true }, "sprt": { "elo0": 0, "enabled": false },
+        "opening": { "file": "", "order": 1 }, "config_name": "config.json", "games": 2, "rounds": 3,
+        "pgn": { "file": "a.pgn", "notation": 0, "track_timeleft": true, "event_name": "Old test" },
+        "engines": [engine("a"), engine("b")], "stats": { "a vs b": { "wins": 1 } },
+    });
+    lab.write("config.json", format!("\u{feff}{config}"));
+    lab.run("fastchess -config file=config.json").exits(2).says("add stats=false");
+    let ran = lab.run("fastchess -config file=config.json stats=false -debug").exits(0);
+    assert!(ran.stdout.contains("> go nodes 70 wtime 60000 btime 60000 winc 500 binc 500\n"));
+    assert!(ran.says("is not saved").stdout.contains("> setoption name Hash value 2\n"));
+    assert_eq!(tags(&lab.read("a.pgn"), "Event"), ["Old test"; 6]);
+    assert_eq!(lab.read("a.pgn").matches("tl=").count(), 6 * 4);
+    fastchess(&lab, "-config outname=config.json").exits(2).says("not plylab's to replace");
+    assert_eq!(lab.read("config.json"), format!("\u{feff}{config}"));
+}
+
+#[test]
+fn without_swapping_the_first_engine_has_white_in_both_games_of_a_round() {
+    let lab = Lab::new();
+    lab.write("book.pgn", "1. e4 *\n\n1. d4 *\n");
+    let flags =
+        "-noswap -maxmoves 1 -openings file=book.pgn policy=round -pgnout file=a.pgn min=true";
+    fastchess(&lab, flags).exits(0);
+    let pgn = lab.read("a.pgn");
+    assert_eq!(tags(&pgn, "White"), ["new"; 4]);
+    let openings = pgn.lines().filter_map(|line| line.strip_prefix("1. ")?.get(..2));
+    assert_eq!(openings.collect::<Vec<_>>(), ["e4", "e4", "d4", "d4"]);
+}
+
+#[test]
+fn a_bayesian_sprt_counts_single_games_and_says_its_scale() {
+    let lab = Lab::new();
+    let flags = "-each nodes=60 -rounds 15 -srand 3 -engine cmd=builtin option.Weights=default \
+                 -engine cmd=builtin -sprt elo0=0 elo1=10 model=bayesian --out run";
+    let ran = lab.run(&format!("fastchess {flags}")).exits(0);
+    assert_eq!(last(&ran, "SPRT bounds"), "SPRT bounds are Bayesian Elo: [0, 10]");
+    assert!(lab.read("run/report.html").contains("Bayesian"));
+    let summary: serde_json::Value = serde_json::from_str(&lab.read("run/summary.json")).unwrap();
+    let [wins, draws, losses, llr] =
+        ["wins", "draws", "losses", "llr"].map(|key| summary[key].as_f64().unwrap());
+    let draw_elo = 200.0 * ((draws + wins) / losses * (draws + losses) / wins).log10();
+    let chance = |elo: f64| 1.0 / (1.0 + 10f64.powf((draw_elo - elo) / 400.0));
+    let score = 0.5 + (chance(10.0) - chance(-10.0)) / 2.0;
+    let elo = 400.0 * (score / (1.0 - score)).log10();
+    let logistic = plylab_stats::Sprt::new(plylab_stats::Model::Logistic, 0.0, elo, 0.05, 0.05);
+    let games = plylab_stats::Trinomial::new([losses, draws, wins].map(|count| count as u64));
+    assert!(llr != 0.0 && (llr - logistic.unwrap().llr(&games)).abs() < 1e-9, "{summary}");
 }

@@ -64,6 +64,10 @@ impl Engine {
         Ok(())
     }
 
+    pub(super) fn is_timed(&self) -> bool {
+        self.time.is_some()
+    }
+
     pub(super) fn spec(&self) -> Result<Spec, Refusal> {
         let command = self.command.as_deref().ok_or("-engine: cmd= is missing")?;
         let refuse =

@@ -2,7 +2,7 @@
 
 use plylab_arena::{Contest, Duel, End, GameRecord, Summary};
 use plylab_rules::Color;
-use plylab_stats::{Model, Outcome, Sprt, Trinomial, Verdict};
+use plylab_stats::{Outcome, Sprt, Trinomial, Verdict};
 
 use super::script::{Dialect, Style};
 
@@ -18,7 +18,7 @@ pub(super) fn preamble(dialect: Dialect, contest: &Contest) -> String {
         contest.conditions.seed
     );
     if let Some(sprt) = &contest.sprt {
-        let scale = if sprt.model() == Model::Normalized { "normalized" } else { "logistic" };
+        let scale = sprt.scale();
         text += &format!("\nSPRT bounds are {scale} Elo: [{}, {}]", sprt.elo0(), sprt.elo1());
         if dialect == Dialect::Cutechess {
             text += "\nFor a fastchess script, use `plylab fastchess`";
@@ -97,10 +97,11 @@ pub(super) fn ratings(
     lines.join("\n")
 }
 
-pub(super) fn ending(style: &Style, summary: &Summary) -> String {
+/// The last lines, with the ratings unless they have just been told.
+pub(super) fn ending(style: &Style, summary: &Summary, is_told: bool) -> String {
     let mut lines = Vec::new();
     match (&summary.duel, &summary.ratings) {
-        (Some(duel), _) if summary.games > 0 => {
+        (Some(duel), _) if summary.games > 0 && !is_told => {
             let names = [0, 1].map(|place| summary.players[place].name.as_str());
             let test = summary.test.as_ref();
             // An unsound test accepts nothing, whatever its LLR.

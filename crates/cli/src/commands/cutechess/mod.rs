@@ -1,20 +1,26 @@
 //! `plylab cutechess` and `plylab fastchess`: the command lines of cutechess-cli and fastchess, onto the same run.
 
+mod config;
 mod engine;
+mod imported;
 mod lines;
-mod pgn_out;
+mod outputs;
+mod printer;
 mod script;
+mod terms;
+mod warnings;
 mod words;
 
-use std::{io, path::Path, time::SystemTime};
+use std::{fs, io, mem, path::Path, time::SystemTime};
 
 use plylab_arena::{Event, Host, Summary};
 use plylab_jobs::{Failure, Finished, Input, Job, Runner, Status, arena_failure, write_report};
-use plylab_stats::{Sprt, Trinomial, Verdict};
 use plylab_store::Manifest;
 
 use self::{
-    script::{Dialect, Script, Style},
+    outputs::Output,
+    printer::Printer,
+    script::{Dialect, Script},
     words::Flag,
 };
 use crate::console;
@@ -41,11 +47,14 @@ const HELP: &str = "\
 Flags:
   -engine, -each   cmd name dir arg args proto=uci tc st nodes depth timemargin restart option.X
   -rounds N  -games N  -repeat  -concurrency N  -use-affinity [CPUS]  -recover  -srand N
+  -noswap  -wait MS  -config file= outname= discard= stats=  -testEnv  -check-mate-pvs
   -tournament round-robin|gauntlet  -variant standard|fischerandom  -event TEXT  -site TEXT
-  -openings file= format= order= plies= start=
+  -openings file= format= order= plies= start= policy=
   -draw movenumber= movecount= score=   -resign movecount= score= twosided=   -maxmoves N
   -sprt elo0= elo1= alpha= beta= model=
-  -pgnout FILE [min]  -log file=  -debug  -output format=  -report penta=  -ratinginterval N
+  -pgnout FILE [min], or file= append= min= nodes= seldepth= timeleft= match_line=
+  -epdout FILE, or file= append=  -crc32 pgn=true
+  -log file=  -debug  -output format=  -report penta=  -ratinginterval N
   --out DIR        the run folder; the same command on the same folder resumes
 
 Example:
@@ -88,37 +97,65 @@ fn play(
     for flag in &flags {
         match flag.name {
             "help" => return Ok(Finished::new(HELP, None)),
-            "version" => {
+            "version" | "v" => {
                 return Ok(Finished::new(concat!("plylab ", env!("CARGO_PKG_VERSION")), None));
             }
             _ => {}
         }
     }
+    let args = config::expand(&flags).map_err(Failure::bad_input)?;
+    let flags = words::flags(&args).map_err(Failure::bad_input)?;
     let mut script = Script::read(&flags, dialect(&flags)).map_err(Failure::bad_input)?;
     script.spare_inputs()?;
+    script.config_out.as_deref().map_or(Ok(()), config::check_place).map_err(Failure::bad_input)?;
     script.contest.conditions.seed = seed(&script);
-    let (host, kind) = (host(&script, runner)?, script.contest.kind());
-    let Script { dialect, contest, style, pgn_out, out, .. } = script;
+    run(script, &args, runner)
+}
 
-    let watch = runner.watch();
-    let mut printer = Printer::new(&style, contest.sprt, contest.players.len());
+fn run(
+    script: Script,
+    args: &[String],
+    runner: &Runner,
+) -> Result<Finished<Option<Summary>>, Failure> {
+    let (host, watch, mut printer) =
+        (host(&script, runner)?, runner.watch(), Printer::new(&script));
+    let (is_scratch, config_out) = (script.is_scratch(), script.config_to_write());
+    let Script { dialect, contest, pgn_out, epd_out, has_checksum, out, .. } = script;
+    let (kind, seed) = (contest.kind(), contest.conditions.seed);
     let preamble = lines::preamble(dialect, &contest);
-    let prepared = contest.prepare(host, &mut |event| printer.show(event));
+
+    let prepared = contest.prepare(host, &mut |event| printer.show(event, Path::new("")));
     let prepared = prepared.map_err(arena_failure(watch))?;
-    let pgn_file = pgn_out.as_ref().map(|out| out.open().map_err(|e| named(&out.path, e)));
-    let pgn_file = pgn_file.transpose().map_err(Failure::bad_input)?;
+    let open = |output: Option<Output>, has_checksum| {
+        output.map(|output| output.open(has_checksum)).transpose().map_err(Failure::bad_input)
+    };
+    (printer.pgn, printer.epd) = (open(pgn_out, has_checksum)?, open(epd_out, false)?);
     let folder = out.map_or_else(|| plylab_store::fresh_folder(Path::new("runs"), kind), Ok)?;
 
     printer.print(preamble);
-    let summary = prepared.run(&folder, watch.flag(), &mut |event| printer.show(event));
-    let summary = summary.map_err(arena_failure(watch))?;
-    if let Some((out, file)) = pgn_out.zip(pgn_file) {
-        out.write(file, &folder).map_err(|cause| Failure::broken(named(&out.path, cause)))?;
+    let mut has_begun = false;
+    let mut listen = |event: Event| {
+        // Either of these shows that the folder has taken the run.
+        let is_open = matches!(event, Event::Game { .. } | Event::Started(_));
+        if is_open && !mem::replace(&mut has_begun, true) {
+            printer.begin(&folder);
+            if let Some(Err(cause)) =
+                config_out.as_ref().map(|it| config::save(it, args, seed, &folder))
+            {
+                console::warn(format_args!("the configuration is not saved: {cause}"));
+            }
+        }
+        printer.show(event, &folder);
+    };
+    let summary = prepared.run(&folder, watch.flag(), &mut listen).map_err(arena_failure(watch))?;
+    if is_scratch && printer.failure.is_none() {
+        fs::remove_dir_all(&folder).unwrap_or_else(|cause| console::warn(named(&folder, cause)));
+    } else {
+        console::note(write_report(&folder, summary.interrupted, watch)?);
     }
-    console::note(write_report(&folder, summary.interrupted, watch)?);
-    printer.failure.map_or(Ok(()), Err)?;
+    printer.failure.take().map_or(Ok(()), Err)?;
     let status = if summary.interrupted { Status::Interrupted } else { Status::Done };
-    Ok(Finished::new(lines::ending(&style, &summary), Some(summary)).with_status(status))
+    Ok(Finished::new(printer.ending(&summary), Some(summary)).with_status(status))
 }
 
 fn named(path: &Path, cause: io::Error) -> String {
@@ -133,7 +170,7 @@ fn seed(script: &Script) -> u64 {
 }
 
 fn host(script: &Script, runner: &Runner) -> Result<Host, Failure> {
-    let mut context = runner.context();
+    let mut context = runner.context().with_audit(warnings::audit(script));
     if let Some(path) = &script.log {
         context = context.with_log(path).map_err(|cause| Failure::bad_input(named(path, cause)))?;
     }
@@ -141,70 +178,11 @@ fn host(script: &Script, runner: &Runner) -> Result<Host, Failure> {
         context = context.with_log_to(io::stdout());
     }
     let mut host = Host::new(script.concurrency);
-    host.context = context;
+    (host.context, host.pause) = (context, script.pause);
     if let Some(cpus) = &script.affinity {
         let affinity = plylab_players::Affinity::new(cpus, script.concurrency);
         host.affinity =
             Some(affinity.map_err(|cause| Failure::bad_input(format!("-use-affinity: {cause}")))?);
     }
     Ok(host)
-}
-
-/// Prints each game and each interval's ratings as they are counted.
-struct Printer<'a> {
-    style: &'a Style,
-    sprt: Option<Sprt>,
-    is_duel: bool,
-    /// The two players of a duel, from its first game, and the results of the first of them.
-    names: [String; 2],
-    results: Trinomial,
-    rated_games: u64,
-    failure: Option<Failure>,
-}
-
-impl<'a> Printer<'a> {
-    fn new(style: &'a Style, sprt: Option<Sprt>, players: usize) -> Self {
-        let (names, results) = Default::default();
-        Self { style, sprt, is_duel: players == 2, names, results, rated_games: 0, failure: None }
-    }
-
-    /// A full disk behind stdout must not cost the games, so it is reported after them.
-    fn print(&mut self, line: String) {
-        if self.failure.is_none() {
-            self.failure = console::print(line).err();
-        }
-    }
-
-    fn names(&self) -> [&str; 2] {
-        self.names.each_ref().map(String::as_str)
-    }
-
-    fn show(&mut self, event: Event) {
-        match event {
-            Event::Warning(warning) => console::warn(warning),
-            Event::Game { record, names } => {
-                self.print(lines::finished_game(record, names));
-                if record.number == 1 {
-                    self.names = names.map(String::from);
-                }
-                let is_white = record.players[0] == 0;
-                self.results.add(if is_white { record.result } else { record.result.reversed() });
-                if self.is_duel && record.number.is_multiple_of(self.style.score_interval) {
-                    self.print(lines::score(self.names(), &self.results));
-                }
-            }
-            Event::Progress(progress) => {
-                let interval = |games: u64| games.checked_div(self.style.rating_interval);
-                if let Some(duel) = &progress.duel
-                    && interval(progress.games) > interval(self.rated_games)
-                {
-                    self.rated_games = progress.games;
-                    let test = self.sprt.as_ref().zip(progress.llr);
-                    let test = test.map(|(sprt, llr)| (sprt, llr, Verdict::Undecided));
-                    self.print(lines::ratings(self.style, self.names(), duel, test));
-                }
-            }
-            _ => {}
-        }
-    }
 }

@@ -1,13 +1,15 @@
 //! What a cutechess-cli or fastchess command line asks for, as a contest.
 
-use std::{num::NonZeroU64, path::PathBuf};
+use std::{num::NonZeroU64, path::PathBuf, time::Duration};
 
 use plylab_arena::{Conditions, Contest, MAX_GAMES};
-use plylab_stats::{Model, Sprt};
+use plylab_rules::cpu::cores;
 
 use super::{
+    config,
     engine::Engine,
-    pgn_out::PgnOut,
+    outputs::{Output, PgnForm},
+    terms::{sprt, take_adjudication, take_openings},
     words::{Flag, Refusal},
 };
 
@@ -18,7 +20,11 @@ pub(super) enum Dialect {
     Fastchess,
 }
 
-const FASTCHESS_FLAGS: [&str; 7] = [
+const FASTCHESS_FLAGS: [&str; 11] = [
+    "config",
+    "crc32",
+    "testEnv",
+    "check-mate-pvs",
     "output",
     "report",
     "log",
@@ -39,7 +45,7 @@ impl Dialect {
                 || flag.settings().any(|setting| {
                     matches!(
                         (flag.name, setting.key),
-                        ("pgnout", "file")
+                        ("pgnout" | "epdout", "file")
                             | ("sprt", "model")
                             | ("tournament", "roundrobin")
                             | ("engine" | "each", "args" | "plies")
@@ -49,16 +55,17 @@ impl Dialect {
         if flags.iter().any(is_fastchess) { Self::Fastchess } else { Self::Cutechess }
     }
 
-    fn pick<T>(self, cutechess: T, fastchess: T) -> T {
+    pub(super) fn pick<T>(self, cutechess: T, fastchess: T) -> T {
         if self == Self::Cutechess { cutechess } else { fastchess }
     }
 }
 
 /// How the results are printed.
+#[derive(Clone, Copy)]
 pub(super) struct Style {
     pub(super) format: Dialect,
     pub(super) pentanomial: bool,
-    /// In games; 0 for only at the end.
+    /// In games, or in pairs where fastchess counts those; 0 for only at the end.
     pub(super) rating_interval: u64,
     pub(super) score_interval: u64,
 }
@@ -71,7 +78,17 @@ pub(super) struct Script {
     /// Empty for all processors.
     pub(super) affinity: Option<Vec<usize>>,
     pub(super) seed: Option<u64>,
-    pub(super) pgn_out: Option<PgnOut>,
+    pub(super) pause: Duration,
+    pub(super) pgn_out: Option<Output>,
+    pub(super) pgn_form: PgnForm,
+    pub(super) has_checksum: bool,
+    pub(super) epd_out: Option<Output>,
+    /// `-config outname=`.
+    pub(super) config_out: Option<PathBuf>,
+    has_config: bool,
+    /// Whether OpenBench or fishtest reads the output.
+    pub(super) is_test_env: bool,
+    pub(super) checks_mates: bool,
     pub(super) log: Option<PathBuf>,
     pub(super) debug: bool,
     pub(super) out: Option<PathBuf>,
@@ -94,7 +111,15 @@ impl Script {
             concurrency: 1,
             affinity: None,
             seed: None,
+            pause: Duration::ZERO,
             pgn_out: None,
+            pgn_form: PgnForm::default(),
+            has_checksum: false,
+            epd_out: None,
+            config_out: None,
+            has_config: false,
+            is_test_env: false,
+            checks_mates: false,
             log: None,
             debug: false,
             out: None,
@@ -110,18 +135,31 @@ impl Script {
             dialect == Dialect::Cutechess && (rules.draw.is_some() || rules.max_moves.is_some());
         script.take_engines(flags)?;
         script.settle_schedule()?;
+        script.check_policy(flags)?;
         Ok(script)
+    }
+
+    /// Whether the run folder goes when the run ends. A worker starts thousands of runs, keeps their
+    /// results itself, and never resumes one.
+    pub(super) fn is_scratch(&self) -> bool {
+        self.is_test_env && self.out.is_none() && !self.has_config
+    }
+
+    pub(super) fn config_to_write(&self) -> Option<PathBuf> {
+        let is_written = self.dialect == Dialect::Fastchess && !self.is_scratch();
+        is_written.then(|| self.config_out.clone().unwrap_or_else(|| config::DEFAULT_NAME.into()))
     }
 
     /// Refuses to write the games or the log over the book or an engine's file, or into the run's own games.
     pub(super) fn spare_inputs(&self) -> plylab_store::Result<()> {
-        let own_games = self.out.as_ref().map(|folder| folder.join("games.pgn"));
-        let appended: Vec<_> =
-            self.pgn_out.iter().map(|out| &out.path).chain(&self.log).cloned().collect();
-        plylab_store::spare_inputs(own_games.as_slice(), &appended)?;
+        let own = |folder: &PathBuf| ["games.pgn", "final.epd"].map(|name| folder.join(name));
+        let own_games: Vec<_> = self.out.iter().flat_map(own).collect();
+        let outputs = self.pgn_out.iter().chain(&self.epd_out).map(|out| &out.path);
+        let appended: Vec<_> = outputs.chain(&self.log).cloned().collect();
+        plylab_store::spare_inputs(&own_games, &appended)?;
         let engines = self.contest.players.iter().flat_map(|spec| spec.files());
         let inputs: Vec<_> = engines.chain(self.contest.conditions.openings.book.clone()).collect();
-        plylab_store::spare_inputs(&inputs, &[&appended, own_games.as_slice()].concat())
+        plylab_store::spare_inputs(&inputs, &[appended, own_games].concat())
     }
 
     fn take(&mut self, flag: Flag<'_>) -> Result<(), Refusal> {
@@ -131,7 +169,9 @@ impl Script {
             ("rounds", _) => self.rounds = flag.number::<NonZeroU64>()?.get(),
             ("games", _) => self.games_a_round = flag.number::<NonZeroU64>()?.get(),
             ("repeat", "" | "2") => self.repeats = true,
-            ("concurrency", _) => self.concurrency = flag.number()?,
+            ("concurrency", _) => self.concurrency = concurrency(flag)?,
+            ("noswap", "") => self.contest.no_swap = true,
+            ("wait", _) => self.pause = Duration::from_millis(flag.number::<u32>()?.into()),
             ("tournament", "round-robin" | "roundrobin") => self.contest.gauntlet = false,
             ("tournament", "gauntlet") => self.contest.gauntlet = true,
             ("variant", "standard") => conditions.openings.chess960 = false,
@@ -145,7 +185,19 @@ impl Script {
             ("sprt", _) => self.contest.sprt = Some(sprt(flag, self.dialect)?),
             ("event", _) => conditions.event = Some(flag.text()?),
             ("site", _) => conditions.site = Some(flag.text()?),
-            ("pgnout", _) => self.pgn_out = Some(PgnOut::read(flag)?),
+            ("pgnout", _) => {
+                self.pgn_form = PgnForm::default();
+                self.pgn_out = Some(Output::read(flag, self.dialect, Some(&mut self.pgn_form))?);
+                conditions.pgn_comments.clone_from(&self.pgn_form.fields);
+            }
+            ("epdout", _) => self.epd_out = Some(Output::read(flag, self.dialect, None)?),
+            ("crc32", "pgn=true" | "pgn=false") => self.has_checksum = value == "pgn=true",
+            ("config", _) => {
+                let outname = flag.settings().next().map(|setting| setting.value.into());
+                (self.has_config, self.config_out) = (true, outname.or(self.config_out.take()));
+            }
+            ("testEnv", "") => self.is_test_env = true,
+            ("check-mate-pvs", "") => self.checks_mates = true,
             ("ratinginterval", _) => self.style.rating_interval = flag.number()?,
             ("scoreinterval", _) => self.style.score_interval = flag.number()?,
             ("output", "format=cutechess") => self.style.format = Dialect::Cutechess,
@@ -160,7 +212,7 @@ impl Script {
             }
             ("out", _) => self.out = Some(flag.text()?.into()),
             // These ask for what always happens.
-            ("recover" | "force-concurrency", "") | ("repeat" | "seeds", "1") | ("wait", "0") => {}
+            ("recover" | "force-concurrency", "") | ("repeat" | "seeds", "1") => {}
             ("autosaveinterval" | "engine" | "each", _) => {}
             _ => return Err(flag.refuse("not supported; `plylab cutechess -help` lists what is")),
         }
@@ -176,8 +228,11 @@ impl Script {
         let [first, _, ..] = &engines[..] else {
             return Err("-engine is needed twice or more".into());
         };
+        // The margin means nothing to an engine that is not timed.
+        let time_margin =
+            engines.iter().find(|engine| engine.is_timed()).unwrap_or(first).time_margin;
         for engine in &engines {
-            if engine.time_margin != first.time_margin {
+            if engine.is_timed() && engine.time_margin != time_margin {
                 return Err("timemargin= must be the same for all engines; give it in -each".into());
             }
             if engine.restarts != first.restarts {
@@ -185,9 +240,24 @@ impl Script {
             }
             self.contest.players.push(engine.spec()?);
         }
-        self.contest.conditions.time_margin = first.time_margin.map(u64::from);
+        self.contest.conditions.time_margin = time_margin.map(u64::from);
         self.contest.conditions.restart = first.restarts;
         Ok(())
+    }
+
+    /// To fastchess, `policy=round` is its only way. To cutechess-cli it means one opening for all of
+    /// a round's games, which is the same only if a round is one pair or one game.
+    fn check_policy(&self, flags: &[Flag<'_>]) -> Result<(), Refusal> {
+        let is_same = self.dialect == Dialect::Fastchess
+            || (self.contest.players.len() == 2
+                && self.games_a_round == 1 + u64::from(!self.contest.no_pairs));
+        let mut settings = flags.iter().filter(|it| it.name == "openings").flat_map(Flag::settings);
+        match settings.find(|setting| (setting.key, setting.value) == ("policy", "round")) {
+            Some(policy) if !is_same => {
+                Err(policy.refuse("needs two engines, with `-games 2 -repeat` or one game a round"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn settle_schedule(&mut self) -> Result<(), Refusal> {
@@ -212,70 +282,16 @@ impl Script {
     }
 }
 
-fn take_openings(flag: Flag<'_>, conditions: &mut Conditions) -> Result<(), Refusal> {
-    let openings = &mut conditions.openings;
-    openings.book_in_order = true;
-    for setting in flag.settings() {
-        match (setting.key, setting.value) {
-            ("file", path) => openings.book = Some(path.into()),
-            ("order", order @ ("sequential" | "random")) => {
-                openings.book_in_order = order != "random"
-            }
-            ("plies", _) => openings.book_plies = Some(setting.number()?),
-            ("start", _) => openings.skip_openings = setting.number::<NonZeroU64>()?.get() - 1,
-            // The file shows its own format.
-            ("format", "epd" | "pgn") | ("policy", "default") => {}
-            _ => return Err(setting.unsupported()),
-        }
-    }
-    if openings.book.is_none() { Err(flag.refuse("file= is missing")) } else { Ok(()) }
-}
-
-fn take_adjudication(
-    flag: Flag<'_>,
-    dialect: Dialect,
-    conditions: &mut Conditions,
-) -> Result<(), Refusal> {
-    let (mut after, mut moves, mut score, mut sides) = (0u16, 1u16, 0u16, 1);
-    for setting in flag.settings() {
-        match (flag.name, setting.key, setting.value) {
-            ("draw", "movenumber", _) => after = setting.number()?,
-            (_, "movecount", _) => moves = setting.number()?,
-            (_, "score", _) => score = setting.number()?,
-            ("resign", "twosided", "true") => sides = 2,
-            ("resign", "twosided", "false") => sides = 1,
-            _ => return Err(setting.unsupported()),
-        }
-    }
-    let (rules, refuse) = (&mut conditions.adjudication, |cause: String| flag.refuse(cause));
-    // In cutechess-cli a zero turns a rule off.
-    let is_on = |number| dialect == Dialect::Fastchess || number > 0;
-    if flag.name == "draw" {
-        let rule = || format!("after={after},moves={moves},score={score},reset=1").parse();
-        rules.draw = is_on(after).then(rule).transpose().map_err(refuse)?;
+/// 0 is all the cores, and a negative number leaves that many free.
+fn concurrency(flag: Flag<'_>) -> Result<usize, Refusal> {
+    let number: isize = flag.number()?;
+    let games =
+        if number > 0 { number.unsigned_abs() } else { cores().saturating_add_signed(number) };
+    if games > 0 {
+        Ok(games)
     } else {
-        let rule = || format!("moves={moves},score={score},sides={sides}").parse();
-        rules.resign = is_on(moves).then(rule).transpose().map_err(refuse)?;
+        Err(flag.refuse(format!("leaves none of the {} cores", cores())))
     }
-    Ok(())
-}
-
-fn sprt(flag: Flag<'_>, dialect: Dialect) -> Result<Sprt, Refusal> {
-    let mut model = dialect.pick(Model::Logistic, Model::Normalized);
-    let (mut elo0, mut elo1, mut alpha, mut beta) = (None, None, 0.05, 0.05);
-    for setting in flag.settings() {
-        match (setting.key, setting.value) {
-            ("elo0", _) => elo0 = Some(setting.number()?),
-            ("elo1", _) => elo1 = Some(setting.number()?),
-            ("alpha", _) => alpha = setting.number()?,
-            ("beta", _) => beta = setting.number()?,
-            ("model", "logistic") => model = Model::Logistic,
-            ("model", "normalized") => model = Model::Normalized,
-            _ => return Err(setting.unsupported()),
-        }
-    }
-    let (elo0, elo1) = elo0.zip(elo1).ok_or(flag.refuse("needs elo0= and elo1="))?;
-    Sprt::new(model, elo0, elo1, alpha, beta).map_err(|cause| flag.refuse(cause))
 }
 
 fn log_file(flag: Flag<'_>) -> Result<PathBuf, Refusal> {
