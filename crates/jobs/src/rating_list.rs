@@ -38,9 +38,14 @@ pub fn text(list: &RatingList) -> String {
     }
     let draws = list.players.iter().map(|player| player.draws).sum::<u64>() / 2;
     let advantage = list.first_move_advantage;
+    let anchors: Vec<String> = list.anchors.iter().map(ToString::to_string).collect();
+    let anchors = match anchors.join(", ").replace(char::is_control, " ") {
+        none if none.is_empty() => none,
+        anchors => format!(", and take in the doubt of the anchors: {anchors}"),
+    };
     text + &format!(
         "\n{} games, {} of them in pairs. Moving first is worth {:.1} ± {:.1} Elo, and {:.1}% were drawn.\n\
-         Intervals are 95%.",
+         Intervals are 95%{anchors}.",
         list.games,
         2 * list.pairs,
         advantage.value,

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use plylab_formats::Event;
-use plylab_stats::ratings::{Anchor, RatingError, RatingList};
+use plylab_stats::ratings::{RatingError, RatingList, SoftAnchor};
 
 use super::stats::GROUP;
 use crate::{
@@ -14,11 +14,16 @@ use crate::{
 
 /// Ratings with intervals, from anyone's PGN
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  plylab stats rate games.pgn --anchor sf=2800")]
+#[command(after_help = "Examples:\n  plylab stats rate games.pgn --anchor sf=2800\n  \
+    plylab stats rate games.pgn --anchor stash=3000:15 --anchor akimbo=3100:20")]
 pub(super) struct RateJob {
-    /// Fix one player's rating [default: ratings average zero]
-    #[arg(long, value_name = "NAME=ELO")]
-    anchor: Option<Anchor>,
+    /// A player's known rating, and its ± if it has one; repeat it for more [default: ratings average zero]
+    #[arg(long = "anchor", value_name = "NAME=ELO[:MARGIN]")]
+    anchors: Vec<SoftAnchor>,
+
+    /// The games are of a Swiss, whose pairing would otherwise spread the ratings too wide
+    #[arg(long)]
+    swiss: bool,
 
     /// Leave out players with fewer games than this
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -37,7 +42,12 @@ impl Job for RateJob {
         self.games.inputs()
     }
 
+    fn check(&self) -> Result<(), Failure> {
+        SoftAnchor::check(&self.anchors).map_err(Failure::bad_input)
+    }
+
     fn work(self, runner: &Runner) -> Result<Finished<RatingList>, Failure> {
+        self.check()?;
         let (watch, mut games) = (runner.watch(), RatedGames::default());
         // A game that is missing from a rating list is worth a warning.
         let reading = watch.clone().with_listener(|event| match event {
@@ -51,14 +61,16 @@ impl Job for RateJob {
         if watch.is_stopped() {
             return Err(Failure::interrupted());
         }
-        let anchor = self
-            .anchor
-            .map(|anchor| Anchor { name: games.listed_name(&anchor.name).into(), ..anchor });
+        let mut anchors = self.anchors;
+        anchors.iter_mut().for_each(|it| it.name = games.listed_name(&it.name).into());
         let (mut results, warnings) = games.results();
         warnings.iter().for_each(|warning| watch.warn(warning));
         results.keep_players_with(self.min_games);
+        if self.swiss {
+            results.mark_as_swiss();
+        }
         let mut list =
-            self.games.threads.install(|| results.rate(anchor.as_ref()))?.map_err(|error| {
+            self.games.threads.install(|| results.rate_among(&anchors))?.map_err(|error| {
                 match error {
                     RatingError::TooManyPlayers(_) => {
                         Failure::bad_input(format_args!("{error}; --min-games leaves some out"))

@@ -114,6 +114,21 @@ impl Covariance {
         variances.collect()
     }
 
+    /// For each of `players`, the covariance of its gap from `origin` with that of everyone.
+    pub(super) fn of_gaps(&self, origin: usize, players: &[usize]) -> Vec<Vec<f64>> {
+        let batches = players.par_chunks(LANES).flat_map_iter(|batch| {
+            let mut contrasts = vec![[0.0; LANES]; self.rows];
+            for (lane, &player) in batch.iter().enumerate() {
+                (contrasts[player][lane], contrasts[origin][lane]) = (1.0, -1.0);
+            }
+            let half = self.gradient_variance.times(&self.information.solve(contrasts));
+            let rows = self.information.solve(half);
+            (0..batch.len())
+                .map(move |lane| rows.iter().map(|row| row[lane] - rows[origin][lane]).collect())
+        });
+        batches.collect()
+    }
+
     pub(super) fn of_advantage(&self) -> f64 {
         let mut contrast = vec![[0.0]; self.rows];
         contrast[self.rows - 1] = [1.0];
@@ -141,7 +156,7 @@ mod tests {
                 Outcome::ALL[rng.weighted(&[0.45, 0.05, 0.5])],
             );
         }
-        let fit = Fit::new(&results, &Groups::new(&results, None));
+        let fit = Fit::new(&results, &Groups::new(&results, &[]));
         let (information, gradient_variance) =
             (fit.information(), fit.gradient_variance(PLAYERS - 1));
         let covariance = Covariance { information, gradient_variance, rows: PLAYERS + 1 };

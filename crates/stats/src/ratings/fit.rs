@@ -13,6 +13,12 @@ const ADVANTAGE_PRIOR: f64 =
 
 const MAX_ROUNDS: usize = 300;
 
+/// The spread of a Swiss's ratings is fitted as if one more player stood this far from the mean,
+/// in log-odds, which keeps it from 0.
+const USUAL_SPREAD: f64 = 200.0 / elo::PER_LOGIT;
+const MAX_PRIOR_ROUNDS: usize = 30;
+const PRIOR_SETTLED: f64 = 0.01;
+
 /// In log-odds: the longest step taken, and the step that ends the fit.
 const MAX_STEP: f64 = 1.0;
 const SETTLED: f64 = 1e-6;
@@ -77,35 +83,64 @@ pub(super) struct Fit<'a> {
     /// In log-odds: each player's rating, then the advantage.
     pub(super) values: Vec<f64>,
     pub(super) draw_rate: f64,
+    /// The precision of the prior on each rating, which is 0 but in a Swiss.
+    rating_prior: f64,
 }
 
 impl<'a> Fit<'a> {
     pub(super) fn new(results: &'a Results, groups: &Groups) -> Self {
         let edges = results.pairings.iter().map(|(&players, pairing)| {
+            // A prior keeps the ratings finite by itself.
+            let imagined = if results.is_swiss { 0.0 } else { groups.imagined_draws(players) };
             let games = pairing.by_side().map(|side| {
                 let [losses, draws, wins] = side.map(|count| count as f64);
-                [losses, draws + groups.imagined_draws(players) * (losses + wins), wins]
+                [losses, draws + imagined * (losses + wins), wins]
             });
             Edge { players, pairing, played_twice: results.played_twice.get(&players), games }
         });
         let values = vec![0.0; results.names.len() + 1];
-        let mut fit = Self { edges: edges.collect(), values, draw_rate: 1.0 / 3.0 };
+        let rating_prior = if results.is_swiss { USUAL_SPREAD.powi(-2) } else { 0.0 };
+        let mut fit = Self { edges: edges.collect(), values, draw_rate: 1.0 / 3.0, rating_prior };
+        fit.settle();
+        if results.is_swiss {
+            fit.settle_prior();
+        }
+        fit
+    }
+
+    /// Finds the prior that makes the games likeliest, by MacKay's update (1992): its precision is
+    /// the number of ratings that the games determine, over the sum of the ratings' squares.
+    fn settle_prior(&mut self) {
+        let players = self.values.len() - 1;
+        for _ in 0..MAX_PRIOR_ROUNDS {
+            let trace = self.information().trace_of_inverse(players + 1);
+            let determined = (players as f64 - self.rating_prior * trace).max(0.0);
+            let squares: f64 = self.values[..players].iter().map(|value| value * value).sum();
+            let better = (determined + 1.0) / (squares + USUAL_SPREAD.powi(2));
+            if (better / self.rating_prior - 1.0).abs() < PRIOR_SETTLED {
+                break;
+            }
+            self.rating_prior = better;
+            self.settle();
+        }
+    }
+
+    fn settle(&mut self) {
         let (mut damping, mut last_step) = (1.0, Vec::new());
         for _ in 0..MAX_ROUNDS {
-            let draw_change = fit.step_draw_rate();
-            let step = fit.information().solve(fit.gradient());
+            let draw_change = self.step_draw_rate();
+            let step = self.information().solve(self.gradient());
             let longest = step.iter().fold(0.0, |longest, [x]| x.abs().max(longest));
             // Scoring uses the expected curvature, which can be too flat: turning back shows it.
             let turned = dot(&step, &last_step)[0] < 0.0;
             damping = if turned { damping * 0.7 } else { f64::min(damping * 1.1, 1.0) };
             let scale = damping * (MAX_STEP / longest).min(1.0);
-            fit.values.iter_mut().zip(&step).for_each(|(value, [x])| *value += scale * x);
+            self.values.iter_mut().zip(&step).for_each(|(value, [x])| *value += scale * x);
             if longest.max(draw_change) < SETTLED {
                 break;
             }
             last_step = step;
         }
-        fit
     }
 
     fn sides(&self, edge: &Edge) -> [Game; 2] {
@@ -116,7 +151,7 @@ impl<'a> Fit<'a> {
 
     fn gradient(&self) -> Vec<[f64; 1]> {
         let last = self.values.len() - 1;
-        let mut gradient = vec![[0.0]; last + 1];
+        let mut gradient: Vec<_> = self.values.iter().map(|it| [-self.rating_prior * it]).collect();
         gradient[last][0] = -ADVANTAGE_PRIOR * self.values[last];
         for edge in &self.edges {
             let sides = self.sides(edge);
@@ -129,13 +164,17 @@ impl<'a> Fit<'a> {
         gradient
     }
 
+    fn system(&self, blocks: Vec<Block>) -> System {
+        System { blocks, advantage_prior: ADVANTAGE_PRIOR, rating_prior: self.rating_prior }
+    }
+
     pub(super) fn information(&self) -> System {
         let blocks = self.edges.iter().map(|edge| {
             let sides = self.sides(edge);
             let each = [0, 1].map(|i| edge.games[i].iter().sum::<f64>() * sides[i].information());
             Block::from_sides(edge.players, each, 0.0)
         });
-        System { blocks: blocks.collect(), advantage_prior: ADVANTAGE_PRIOR }
+        self.system(blocks.collect())
     }
 
     /// One scoring step in the log-odds of the draw rate, which is orthogonal to the ratings.
@@ -189,7 +228,7 @@ impl<'a> Fit<'a> {
                 pairs * correlation * (sides[0].information() * sides[1].information()).sqrt();
             Block::from_sides(edge.players, each, blend(seen.sum(), predicted))
         });
-        let mut variance = System { blocks: blocks.collect(), advantage_prior: ADVANTAGE_PRIOR };
+        let mut variance = self.system(blocks.collect());
         self.allow_for_the_unseen(&mut variance);
         variance
     }

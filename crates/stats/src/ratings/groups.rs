@@ -18,7 +18,7 @@ pub(super) struct Groups {
 }
 
 impl Groups {
-    pub(super) fn new(results: &Results, anchor: Option<usize>) -> Self {
+    pub(super) fn new(results: &Results, anchors: &[usize]) -> Self {
         let players = results.names.len();
         let (mut scored_against, mut conceded_to) = (vec![vec![]; players], vec![vec![]; players]);
         for (&[a, b], pairing) in &results.pairings {
@@ -42,7 +42,7 @@ impl Groups {
             }
         }
 
-        let cores = cores(&group, &circle, anchor);
+        let cores = cores(&group, &circle, anchors);
         let below = reached(&cores, &scored_against);
         let above = reached(&cores, &conceded_to);
         let bound = (0..players).map(|player| match (above[player], below[player]) {
@@ -62,11 +62,14 @@ impl Groups {
     }
 }
 
-/// One player from the circle that each group is measured from: the anchor's, or else the largest.
-fn cores(group: &[usize], circle: &[usize], anchor: Option<usize>) -> Vec<usize> {
+/// One player from the circle that each group is measured from: the one with most anchors, and
+/// then the largest.
+fn cores(group: &[usize], circle: &[usize], anchors: &[usize]) -> Vec<usize> {
     let mut sizes = vec![0; circle.len()];
     circle.iter().for_each(|&label| sizes[label] += 1);
-    let rank = |player: usize| (Some(player) == anchor, sizes[circle[player]]);
+    let mut anchored = vec![0; circle.len()];
+    anchors.iter().for_each(|&player| anchored[circle[player]] += 1);
+    let rank = |player: usize| (anchored[circle[player]], sizes[circle[player]]);
     let mut best: Vec<usize> = (0..group.len()).collect();
     for (player, &label) in group.iter().enumerate() {
         if rank(player) > rank(best[label]) {

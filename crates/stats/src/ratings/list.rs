@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::anchors::{Placement, Seated, SoftAnchor};
 use super::covariance::{Covariance, Group};
 use super::fit::Fit;
 use super::groups::Groups;
@@ -56,7 +57,7 @@ pub struct Rating {
     pub name: String,
     /// The rating. Without the anchor, a group's plain estimates average zero.
     pub elo: f64,
-    /// Its 95% interval, relative to the anchor or to that average.
+    /// Its 95% interval, which takes in the anchors' doubt, or is relative to that average.
     pub elo_ci95: [f64; 2],
     /// Set when the rating is a bound and no estimate.
     pub bound: Option<Bound>,
@@ -94,8 +95,11 @@ pub struct Encounter {
 pub struct RatingList {
     /// By group, the anchor's and then the largest first, and within a group from the strongest down.
     pub players: Vec<Rating>,
-    /// The player whose rating was fixed.
+    /// The player whose rating was fixed, if it was the only anchor.
     pub anchor: Option<Anchor>,
+    /// Otherwise, the anchors that place the list.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub anchors: Vec<SoftAnchor>,
     /// What moving first is worth, in Elo.
     pub first_move_advantage: Estimate,
     /// The share of draws in games with even chances.
@@ -106,13 +110,30 @@ pub struct RatingList {
     pub pairs: u64,
     /// Every two players who met.
     pub crosstable: Vec<Encounter>,
-    /// Sentences that name perfect scores and disconnected groups.
+    /// Sentences that name perfect scores, disconnected groups and doubtful anchors.
     pub warnings: Vec<String>,
+}
+
+impl RatingList {
+    /// The anchors that place it, be it the plain one or several.
+    pub fn all_anchors(&self) -> Vec<SoftAnchor> {
+        self.anchor.iter().cloned().map(SoftAnchor::from).chain(self.anchors.clone()).collect()
+    }
+
+    /// Whether its ratings are placed by anchors, and not around zero.
+    pub fn is_anchored(&self) -> bool {
+        self.anchor.is_some() || !self.anchors.is_empty()
+    }
 }
 
 impl Results {
     /// Fits the ratings.
     pub fn rate(&self, anchor: Option<&Anchor>) -> Result<RatingList, RatingError> {
+        self.rate_among(anchor.cloned().map(SoftAnchor::from).as_slice())
+    }
+
+    /// Fits the ratings to the games and to any number of anchors, whose doubt the intervals take in.
+    pub fn rate_among(&self, anchors: &[SoftAnchor]) -> Result<RatingList, RatingError> {
         let records = self.records();
         let active: Vec<_> = (0..records.len()).filter(|&p| records[p].total() > 0).collect();
         match active.len() {
@@ -120,42 +141,87 @@ impl Results {
             players if players > MAX_PLAYERS => return Err(RatingError::TooManyPlayers(players)),
             _ => {}
         }
-        let fixed = anchor.map(|anchor| {
-            let player = active.iter().find(|&&player| self.names[player] == anchor.name);
-            let unknown = || RatingError::UnknownAnchor(anchor.name.clone());
-            player.map(|&player| (player, anchor.elo)).ok_or_else(unknown)
-        });
-        let fixed = fixed.transpose()?;
+        let seated = self.seat(anchors, &active)?;
+        let links = Groups::new(self, &seated.iter().map(|it| it.0).collect::<Vec<_>>());
+        let (mut used, unused): (Vec<_>, Vec<_>) =
+            seated.into_iter().partition(|&(player, _)| links.bound[player].is_none());
+        let listed_anchors = used.iter().map(|&(_, anchor)| anchor.clone()).collect();
+        // The best known is the reference, as sampled variances are then least off.
+        used.sort_by_key(|&(player, _)| std::cmp::Reverse(records[player].total()));
 
-        let links = Groups::new(self, fixed.map(|(player, _)| player));
         let fit = Fit::new(self, &links);
-        let groups = arrange(&active, &links, &fit.values, fixed);
+        let groups = arrange(&active, &links, &used);
         let covariance = Covariance {
             information: fit.information(),
             gradient_variance: fit.gradient_variance(active.len() - groups.len()),
             rows: fit.values.len(),
         };
-        let mut variances = covariance.of_players(&groups).into_iter();
+        let placed = Placed::new(groups, &links, &used, &fit.values, &covariance);
+        let players = self.lines(&placed, &links, &records, &covariance);
+        let crosstable =
+            self.crosstable(placed.groups.iter().flat_map(|group| group.members.iter().copied()));
+        let anchor = SoftAnchor::as_plain(anchors);
+        Ok(RatingList {
+            anchors: if anchor.is_some() { Vec::new() } else { listed_anchors },
+            anchor,
+            first_move_advantage: Estimate::normal(
+                PER_LOGIT * fit.values[records.len()],
+                PER_LOGIT * covariance.of_advantage().sqrt(),
+            ),
+            draw_rate: fit.draw_rate,
+            games: self.games(),
+            pairs: crosstable.iter().map(|cell| cell.pentanomial.total()).sum(),
+            crosstable,
+            warnings: warnings(&players, &placed.placements, &unused),
+            players,
+        })
+    }
 
-        let mut players = Vec::with_capacity(active.len());
-        for (number, group) in (1..).zip(&groups) {
-            let origin = group.origin.iter().map(|&p| fit.values[p]).sum::<f64>()
-                / group.origin.len() as f64;
+    fn seat<'a>(
+        &self,
+        anchors: &'a [SoftAnchor],
+        active: &[usize],
+    ) -> Result<Vec<Seated<'a>>, RatingError> {
+        SoftAnchor::check(anchors)?;
+        let seat = |anchor: &'a SoftAnchor| {
+            let player = active.iter().find(|&&player| self.names[player] == anchor.name);
+            let unknown = || RatingError::UnknownAnchor(anchor.name.clone());
+            player.map(|&player| (player, anchor)).ok_or_else(unknown)
+        };
+        anchors.iter().map(seat).collect()
+    }
+
+    fn lines(
+        &self,
+        Placed { groups, placements, elos, fixed }: &Placed,
+        links: &Groups,
+        records: &[Trinomial],
+        covariance: &Covariance,
+    ) -> Vec<Rating> {
+        let (mut variances, mut lines) = (covariance.of_players(groups).into_iter(), Vec::new());
+        for ((number, group), placement) in (1..).zip(groups).zip(placements) {
             for ((place, &player), [own, to_next]) in
                 group.members.iter().enumerate().zip(&mut variances)
             {
-                let (value, record) = (fit.values[player], records[player]);
-                let elo = group.origin_elo + PER_LOGIT * (value - origin);
+                let (elo, record) = (elos[player], records[player]);
+                let own = match placement {
+                    Some(_) if fixed.contains(&player) => 0.0,
+                    Some(placement) => placement.variance(player, own),
+                    None => own,
+                };
+                let los_next = group.members.get(place + 1).map(|&next| {
+                    let narrowed = |it: &Placement| it.variance_between([player, next], to_next);
+                    let variance = placement.as_ref().map_or(to_next, narrowed);
+                    normal_cdf((elo - elos[next]) / PER_LOGIT / variance.sqrt())
+                });
                 let [losses, draws, wins] = record.cells();
-                let next = group.members.get(place + 1);
-                players.push(Rating {
+                lines.push(Rating {
                     name: self.names[player].clone(),
                     elo,
                     elo_ci95: Estimate::normal(elo, PER_LOGIT * own.sqrt()).ci95,
                     bound: links.bound[player],
                     group: number,
-                    los_next: next
-                        .map(|&next| normal_cdf((value - fit.values[next]) / to_next.sqrt())),
+                    los_next,
                     games: record.total(),
                     wins,
                     draws,
@@ -165,21 +231,7 @@ impl Results {
                 });
             }
         }
-        let crosstable =
-            self.crosstable(groups.iter().flat_map(|group| group.members.iter().copied()));
-        Ok(RatingList {
-            anchor: anchor.cloned(),
-            first_move_advantage: Estimate::normal(
-                PER_LOGIT * fit.values[records.len()],
-                PER_LOGIT * covariance.of_advantage().sqrt(),
-            ),
-            draw_rate: fit.draw_rate,
-            games: self.games(),
-            pairs: crosstable.iter().map(|cell| cell.pentanomial.total()).sum(),
-            crosstable,
-            warnings: warnings(&players),
-            players,
-        })
+        lines
     }
 
     fn crosstable(&self, listed: impl Iterator<Item = usize>) -> Vec<Encounter> {
@@ -204,23 +256,20 @@ impl Results {
     }
 }
 
-fn arrange(
-    active: &[usize],
-    links: &Groups,
-    values: &[f64],
-    anchor: Option<(usize, f64)>,
-) -> Vec<Group> {
+/// The groups, the anchored and then the largest first. Their members are in no order yet.
+fn arrange(active: &[usize], links: &Groups, anchors: &[Seated]) -> Vec<Group> {
     let mut members = BTreeMap::<usize, Vec<usize>>::new();
     active.iter().for_each(|&player| members.entry(links.group[player]).or_default().push(player));
     let mut members: Vec<_> = members.into_values().collect();
-    let anchor_in = |members: &[usize]| anchor.filter(|(player, _)| members.contains(player));
+    let anchor_in = |members: &[usize]| {
+        anchors.iter().find(|&&(player, _)| links.group[player] == links.group[members[0]])
+    };
     members.sort_by_cached_key(|members| {
         std::cmp::Reverse((anchor_in(members).is_some(), members.len()))
     });
-    let groups = members.into_iter().map(|mut members| {
-        members.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
+    let groups = members.into_iter().map(|members| {
         let (origin, origin_elo) = match anchor_in(&members) {
-            Some((player, elo)) => (vec![player], elo),
+            Some(&(player, anchor)) => (vec![player], anchor.elo),
             None => (members.iter().copied().filter(|&p| links.bound[p].is_none()).collect(), 0.0),
         };
         Group { members, origin, origin_elo }
@@ -228,7 +277,52 @@ fn arrange(
     groups.collect()
 }
 
-fn warnings(players: &[Rating]) -> Vec<String> {
+/// The groups with their ratings settled, each from the strongest down.
+struct Placed<'a> {
+    groups: Vec<Group>,
+    /// For each group, if it has an anchor.
+    placements: Vec<Option<Placement<'a>>>,
+    /// By player.
+    elos: Vec<f64>,
+    /// The players whose anchors have no margin.
+    fixed: Vec<usize>,
+}
+
+impl<'a> Placed<'a> {
+    fn new(
+        mut groups: Vec<Group>,
+        links: &Groups,
+        anchors: &[Seated<'a>],
+        values: &[f64],
+        covariance: &Covariance,
+    ) -> Self {
+        let (mut elos, mut placements, mut fixed) = (vec![0.0; values.len()], vec![], vec![]);
+        for Group { members, origin, origin_elo } in &mut groups {
+            let is_own = |&(player, _): &Seated| links.group[player] == links.group[members[0]];
+            let own: Vec<Seated> = anchors.iter().copied().filter(is_own).collect();
+            let placement = Placement::new(&own, values, covariance);
+            let origin = origin.iter().map(|&p| values[p]).sum::<f64>() / origin.len() as f64;
+            for &player in members.iter() {
+                let shift = placement.as_ref().map_or(0.0, |placement| placement.shift(player));
+                elos[player] = *origin_elo + PER_LOGIT * (values[player] - origin + shift);
+            }
+            // Rounding must not move them.
+            for &(player, anchor) in own.iter().filter(|(_, anchor)| anchor.margin == 0.0) {
+                elos[player] = anchor.elo;
+                fixed.push(player);
+            }
+            members.sort_by(|&a, &b| elos[b].total_cmp(&elos[a]));
+            placements.push(placement);
+        }
+        Self { groups, placements, elos, fixed }
+    }
+}
+
+fn warnings(
+    players: &[Rating],
+    placements: &[Option<Placement>],
+    unused: &[Seated],
+) -> Vec<String> {
     let names = |keep: &dyn Fn(&Rating) -> bool| {
         let all: Vec<_> = players.iter().filter(|p| keep(p)).map(|p| p.name.as_str()).collect();
         match all.len() {
@@ -245,10 +339,15 @@ fn warnings(players: &[Rating]) -> Vec<String> {
     let bounded = bounds.into_iter().filter_map(|(bound, meaning)| {
         names(&|player| player.bound == Some(bound)).map(|names| format!("{names}: {meaning}"))
     });
-    let apart = names(&|player| player.group > 1).map(|names| {
-        format!(
-            "{names}: no games connect them to group 1, and ratings compare only within a group"
-        )
+    let apart =
+        names(&|player| player.group > 1 && placements[player.group - 1].is_none()).map(|names| {
+            format!(
+                "{names}: no games connect them to group 1, and ratings compare only within a group"
+            )
+        });
+    let unused = unused.iter().map(|(_, anchor)| {
+        format!("the anchor {anchor} is not used: only perfect scores tie it to the other anchors")
     });
-    bounded.chain(apart).collect()
+    let contradictions = placements.iter().flatten().filter_map(Placement::contradiction);
+    bounded.chain(apart).chain(unused).chain(contradictions).collect()
 }

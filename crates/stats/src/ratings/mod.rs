@@ -18,6 +18,7 @@
 //! # Ok::<(), plylab_stats::ratings::RatingError>(())
 //! ```
 
+mod anchors;
 mod covariance;
 mod fit;
 mod groups;
@@ -25,11 +26,15 @@ mod list;
 mod results;
 mod system;
 
+pub use anchors::SoftAnchor;
 pub use list::{Anchor, Bound, Encounter, Rating, RatingList};
 pub use results::{PlayerId, Results};
 
 /// The most players that one list can have.
 pub const MAX_PLAYERS: usize = 200_000;
+
+/// The most anchors that one list can have.
+pub const MAX_ANCHORS: usize = 200;
 
 /// Why there is no rating list.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -41,6 +46,17 @@ pub enum RatingError {
     /// The anchor is not written `NAME=ELO`.
     #[error("bad anchor `{0}`: expected NAME=ELO, such as sf=2800")]
     BadAnchor(String),
+    /// What follows an anchor's colon is no margin.
+    #[error(
+        "bad anchor `{0}`: the margin after the colon is from 0 to 10000 Elo, as in sf=2800:15"
+    )]
+    BadMargin(String),
+    /// A player has two anchors.
+    #[error("`{0}` is anchored twice")]
+    RepeatedAnchor(String),
+    /// There are more than [`MAX_ANCHORS`] anchors.
+    #[error("{0} anchors are more than the {MAX_ANCHORS} that a list can have")]
+    TooManyAnchors(usize),
     /// The anchor played no game.
     #[error("the anchor `{0}` played none of these games")]
     UnknownAnchor(String),

@@ -18,6 +18,7 @@ pub struct Results {
     /// Of a pairing's single games, the openings played twice with the same colours: by side, and
     /// then by the half points of each game.
     pub(super) played_twice: BTreeMap<[usize; 2], [[[u64; 3]; 3]; 2]>,
+    pub(super) is_swiss: bool,
 }
 
 /// The games of two players, from the view of the one with the lower number. Side 0 is the games
@@ -103,6 +104,13 @@ impl Results {
 
     fn pairing(&mut self, a: PlayerId, b: PlayerId) -> Option<&mut Pairing> {
         (a != b).then(|| self.pairings.entry([a.0.min(b.0), a.0.max(b.0)]).or_default())
+    }
+
+    /// Says that earlier results chose the opponents, as in a Swiss. A lucky player then meets other
+    /// lucky ones, and plain maximum likelihood spreads the ratings too wide. So they get a normal
+    /// prior, whose spread is fitted too.
+    pub fn mark_as_swiss(&mut self) {
+        self.is_swiss = true;
     }
 
     /// The number of games counted.

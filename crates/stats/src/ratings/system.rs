@@ -1,7 +1,7 @@
 //! Sparse symmetric matrices over the ratings and the first mover's advantage.
 
 use crate::Rng;
-use crate::optimise::{Operator, add_scaled, conjugate_gradients};
+use crate::optimise::{Operator, add_scaled, conjugate_gradients, dot};
 
 /// Moving a whole group's ratings changes nothing; this keeps the matrix invertible all the same.
 const RIDGE: f64 = 1e-9;
@@ -35,13 +35,16 @@ impl Block {
 pub(super) struct System {
     pub(super) blocks: Vec<Block>,
     pub(super) advantage_prior: f64,
+    /// The precision of a prior on each rating, or 0.
+    pub(super) rating_prior: f64,
 }
 
 impl System {
     pub(super) fn times<const L: usize>(&self, vector: &[[f64; L]]) -> Vec<[f64; L]> {
         let last = vector.len() - 1;
         let advantage = vector[last];
-        let mut product: Vec<_> = vector.iter().map(|row| row.map(|x| RIDGE * x)).collect();
+        let mut product: Vec<_> =
+            vector.iter().map(|row| row.map(|x| (RIDGE + self.rating_prior) * x)).collect();
         let mut last_row = advantage.map(|x| self.advantage_prior * x);
         for block in &self.blocks {
             let [a, b] = block.players.map(|player| player as usize);
@@ -64,6 +67,9 @@ impl System {
             std::array::from_fn(|l| if bits >> l & 1 == 1 { 1.0 } else { -1.0 })
         };
         let mut vectors = vec![[0.0; L]; rows];
+        if self.rating_prior > 0.0 {
+            vectors.fill_with(|| signs().map(|sign| sign * self.rating_prior.sqrt()));
+        }
         let mut last_row = signs().map(|sign| sign * self.advantage_prior.sqrt());
         for block in &self.blocks {
             // The block's Cholesky factor.
@@ -94,8 +100,23 @@ impl System {
         conjugate_gradients(&matrix, vectors, tolerance, MAX_STEPS).0
     }
 
+    /// The trace of the players' part of its inverse. Players share 64 probes, with random signs so
+    /// that their cross terms cancel, which makes it exact for up to 64.
+    pub(super) fn trace_of_inverse(&self, rows: usize) -> f64 {
+        const LANES: usize = 8;
+        let mut rng = Rng::new(0);
+        let batches = (0..LANES).map(|batch| {
+            let mut probes = vec![[0.0; LANES]; rows];
+            for player in (batch..rows - 1).step_by(LANES) {
+                probes[player][player / LANES % LANES] = if rng.chance(0.5) { 1.0 } else { -1.0 };
+            }
+            dot(&probes, &self.solve(probes.clone())).iter().sum::<f64>()
+        });
+        batches.sum()
+    }
+
     pub(super) fn diagonal(&self, rows: usize) -> Vec<f64> {
-        let mut diagonal = vec![RIDGE; rows];
+        let mut diagonal = vec![RIDGE + self.rating_prior; rows];
         let last = diagonal.len() - 1;
         diagonal[last] = self.advantage_prior;
         for block in &self.blocks {

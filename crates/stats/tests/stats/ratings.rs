@@ -2,14 +2,14 @@ use plylab_stats::Outcome::{self, Draw, Loss, Win};
 use plylab_stats::ratings::{Anchor, Bound, Rating, RatingError, RatingList, Results};
 use plylab_stats::{Estimate, Pentanomial, Rng, elo};
 
-fn play(results: &mut Results, a: &str, b: &str, pairs: &[([Outcome; 2], u64)]) {
+pub(crate) fn play(results: &mut Results, a: &str, b: &str, pairs: &[([Outcome; 2], u64)]) {
     let (a, b) = (results.player(a), results.player(b));
     for &(pair, count) in pairs {
         (0..count).for_each(|_| results.add_pair(a, b, pair));
     }
 }
 
-fn find<'a>(list: &'a RatingList, name: &str) -> &'a Rating {
+pub(crate) fn find<'a>(list: &'a RatingList, name: &str) -> &'a Rating {
     list.players.iter().find(|player| player.name == name).unwrap()
 }
 
@@ -18,7 +18,7 @@ fn anchor(text: &str) -> Anchor {
 }
 
 /// An ordinary match, in which moving first is worth nothing.
-const MIXED: [([Outcome; 2], u64); 4] =
+pub(crate) const MIXED: [([Outcome; 2], u64); 4] =
     [([Win, Draw], 3), ([Draw, Win], 3), ([Draw, Loss], 2), ([Loss, Draw], 2)];
 
 #[test]
@@ -38,7 +38,7 @@ fn two_players_get_the_elo_and_interval_of_their_match() {
 }
 
 /// A game in which the first mover expects `score`, with a draw rule that is not the fitted one.
-fn game(rng: &mut Rng, score: f64) -> Outcome {
+pub(crate) fn game(rng: &mut Rng, score: f64) -> Outcome {
     let draw = 0.9 * score.min(1.0 - score);
     Outcome::ALL[rng.weighted(&[1.0 - score - draw / 2.0, draw, score - draw / 2.0])]
 }
