@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use crate::error::{Error, Result};
 use crate::run::{Settings, run_with};
-use crate::{Evals, Summary};
+use crate::{Advice, Evals, Summary};
 
 /// The settings in a shard's manifest.
 #[derive(Deserialize)]
@@ -25,6 +25,7 @@ struct Stored {
     filter: Filter,
     csv: bool,
     puzzles: Option<usize>,
+    advice: Option<Advice>,
 }
 
 /// All the shards of one analysis, with the games and the engine that they used.
@@ -82,9 +83,17 @@ fn settings_of(shard: &ShardFolder, context: &Context) -> Result<Settings> {
     let spec = stored.engine.parse::<Spec>().map_err(|error| lacks(error.to_string()))?;
     let engine = spec.prepare(context).map_err(|error| lacks(error.to_string()))?;
     let files = manifest.inputs.iter().map(|input| PathBuf::from(&input.name)).collect();
-    let Stored { evals, scores, limit, filter, csv, puzzles, .. } = stored;
-    let settings =
-        Settings { evals, scores, limit, filter, csv, puzzles, ..Settings::new(files, engine) };
+    let Stored { evals, scores, limit, filter, csv, puzzles, advice, .. } = stored;
+    let settings = Settings {
+        evals,
+        scores,
+        limit,
+        filter,
+        csv,
+        puzzles,
+        advice,
+        ..Settings::new(files, engine)
+    };
 
     let here = settings.manifest().map_err(|error| lacks(error.to_string()))?;
     let contents =

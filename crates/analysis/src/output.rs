@@ -14,6 +14,7 @@ use crate::assess::Node;
 use crate::error::Result;
 use crate::explain::Reason;
 use crate::moments::{Moment, MomentRow, Worst};
+use crate::players::is_engine;
 use crate::puzzle::{self, Candidate};
 use crate::review::{Review, Totals, mean};
 use crate::tables::{GameRow, MoveRow, MoveRows, SeatRow};
@@ -33,6 +34,8 @@ pub(crate) struct Entry {
     candidates: Vec<Candidate>,
     /// It has moves, and no evaluations to judge them by.
     lacks_evals: bool,
+    /// How many of `seats` are engines'.
+    engine_seats: usize,
 }
 
 impl Entry {
@@ -61,6 +64,7 @@ impl Entry {
             moments: subjects().flat_map(|color| Moment::all_of(&review, color)).collect(),
             candidates: Candidate::all_of(&review).collect(),
             lacks_evals: !game.moves.is_empty() && !review.is_judged(),
+            engine_seats: subjects().filter(|&color| is_engine(game, color)).count(),
         }
     }
 }
@@ -77,9 +81,16 @@ pub(crate) struct Tally {
     pub(crate) mistakes: u64,
     pub(crate) blunders: u64,
     pub(crate) puzzles: u64,
+    seats: usize,
+    engine_seats: usize,
 }
 
 impl Tally {
+    /// Someone who plays against engines has half the seats, and is still to be advised.
+    pub(crate) fn is_of_engines(&self) -> bool {
+        4 * self.engine_seats > 3 * self.seats
+    }
+
     /// The two players of a game go wrong together, so the means take a game as one observation.
     fn add_game(&mut self, seats: impl Iterator<Item = Totals> + Clone) {
         if let Some(accuracy) = mean(seats.clone().filter_map(|seat| seat.accuracy)) {
@@ -89,6 +100,7 @@ impl Tally {
             self.acpl.push(acpl);
         }
         for seat in seats {
+            self.seats += 1;
             self.moves += u64::from(seat.moves);
             self.inaccuracies += u64::from(seat.inaccuracies);
             self.mistakes += u64::from(seat.mistakes);
@@ -157,6 +169,7 @@ impl Output {
         entry.moments.into_iter().for_each(|(reason, moment)| self.worst.offer(reason, moment));
         self.shortlist.offer(entry.candidates);
         self.tally.games_without_evals += u64::from(entry.lacks_evals);
+        self.tally.engine_seats += entry.engine_seats;
         Ok(())
     }
 

@@ -14,7 +14,7 @@ use serde_json::json;
 
 use crate::error::{Error, Result};
 use crate::output::{Entry, Output, TABLES};
-use crate::{Evals, Summary, assess};
+use crate::{Advice, Evals, Summary, assess};
 use plylab_judge::{Pool, Searcher};
 
 /// The search for each position, unless another is asked for.
@@ -47,6 +47,8 @@ pub struct Settings {
     pub csv: bool,
     /// How many mistakes to try as puzzles, the worst first. By default all, or 20 with embedded evaluations.
     pub puzzles: Option<usize>,
+    /// Whether the report advises the players. By default it does unless they are engines.
+    pub advice: Option<Advice>,
     /// Threads to work on, or 0 for all cores.
     pub threads: usize,
     /// The part of the games to analyse, for a later [`Merge`](crate::Merge).
@@ -66,6 +68,7 @@ impl Settings {
             strict: false,
             csv: false,
             puzzles: None,
+            advice: None,
             threads: 0,
             shard: None,
         }
@@ -96,6 +99,9 @@ impl Settings {
         if !self.scores.is_default() {
             manifest.settings["scores"] = json!(self.scores);
         }
+        if let Some(advice) = self.advice {
+            manifest.settings["advice"] = json!(advice);
+        }
         if self.shard.is_some() {
             manifest.shard = self.shard;
             manifest.settings["engine"] = self.engine.spec().to_string().into();
@@ -115,8 +121,11 @@ impl Settings {
         {
             return Err(plylab_store::Error::NotOurs { path }.into());
         }
-        let run =
-            Run::open(folder, self.manifest()?, &resume.may_change("engine").may_change("scores"))?;
+        let run = Run::open(
+            folder,
+            self.manifest()?,
+            &resume.may_change("engine").may_change("scores").may_change("advice"),
+        )?;
         if !self.csv && had_csv == Some(true) {
             // They would not match the new tables.
             csv_files.try_for_each(|path| plylab_store::remove_file(&path))?;
@@ -213,6 +222,8 @@ pub(crate) fn run_with(
         searched: searcher.searched(),
         puzzles: tally.puzzles,
         players: settings.filter.players.clone(),
+        by_engines: tally.is_of_engines(),
+        advice: settings.advice,
         moves: tally.moves,
         accuracy: (tally.accuracy.count() > 0).then(|| tally.accuracy.mean()),
         accuracy_ci95: ci95(tally.accuracy.estimate(), 100.0),

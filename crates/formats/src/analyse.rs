@@ -26,6 +26,12 @@ pub struct Summary {
     pub puzzles: u64,
     /// The names that the report is about; none for everyone.
     pub players: Vec<String>,
+    /// Whether they are engines, by more than three quarters of their games.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_engines: bool,
+    /// Whether the report was asked to advise them, or not to. By default it advises people only.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub advice: Option<Advice>,
     /// The moves judged.
     pub moves: u64,
     /// The mean of the games' accuracies.
@@ -45,6 +51,16 @@ pub struct Summary {
     #[doc(hidden)]
     #[serde(skip)]
     pub _non_exhaustive: (),
+}
+
+/// Whether a report tells the players what to work on, as it would a beginner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "a variant's documentation would lengthen the flag's help")]
+pub enum Advice {
+    Always,
+    Never,
 }
 
 /// Where evaluations come from.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
-use plylab_analysis::{DEFAULT_LIMIT, Error, Evals, Merge, Settings, Summary};
+use plylab_analysis::{Advice, DEFAULT_LIMIT, Error, Evals, Merge, Settings, Summary};
 use plylab_formats::{Kind, Watch};
 use plylab_pgn::ScoreRules;
 use plylab_players::{Limit, Spec};
@@ -35,6 +35,10 @@ pub(super) struct AnalyseJob {
     /// Try at most this many mistakes as puzzles, the worst first [default: all; 20 if embedded]
     #[arg(long, value_name = "N")]
     puzzles: Option<usize>,
+
+    /// Whether the report says what a beginner should work on [default: unless engines played]
+    #[arg(long, value_name = "WHEN")]
+    advice: Option<Advice>,
 
     /// Write every table as CSV too
     #[arg(long)]
@@ -93,6 +97,7 @@ impl Job for AnalyseJob {
         ("files", Effect::KeepsWork),
         ("csv", Effect::KeepsWork),
         ("puzzles", Effect::KeepsWork),
+        ("advice", Effect::KeepsWork),
         ("strict", Effect::KeepsWork),
         ("score-side", Effect::KeepsWork),
         ("score-unit", Effect::KeepsWork),
@@ -132,7 +137,7 @@ impl Job for AnalyseJob {
         (settings.filter, settings.strict, settings.threads) = (filter, strict, threads.count());
         (settings.evals, settings.csv, settings.puzzles, settings.shard) =
             (self.evals, self.csv, self.puzzles, self.shard);
-        settings.scores = self.scores;
+        (settings.scores, settings.advice) = (self.scores, self.advice);
         let folder = self.out.given_or_new(Self::COMMAND)?;
         finish(settings.run(&folder, runner.watch()), &folder, runner.watch())
     }

@@ -8,7 +8,7 @@ mod moments;
 mod seats;
 mod trend;
 
-use plylab_formats::analyse::{Evals, Summary};
+use plylab_formats::analyse::{Advice, Evals, Summary};
 use plylab_stats::Mean;
 
 use crate::Result;
@@ -37,9 +37,13 @@ pub(super) fn page(folder: &Folder) -> Result<Page> {
         let puzzles = number::counted(summary.puzzles, "puzzle");
         html!("<strong>Practise.</strong> <code>puzzles.csv</code> holds {} from the mistakes in these games.", puzzles)
     });
-    let work = Section::new("What to work on")
-        .list(advice.iter().cloned().chain(puzzles))
-        .with(faults.chart());
+    let work = if is_advised(&summary) {
+        let list = advice.iter().cloned().chain(puzzles);
+        (!advice.is_empty())
+            .then(|| Section::new("What to work on").list(list).with(faults.chart()))
+    } else {
+        faults.commonest().map(|_| Section::new("Mistakes").with(faults.chart()))
+    };
     let title = name.as_ref().map_or("Game analysis".into(), |name| format!("Games of {name}"));
     Ok(Page::new(title, answer(&summary, name.as_deref(), &overall, &faults))
         .warnings(warnings(&summary))
@@ -52,14 +56,18 @@ pub(super) fn page(folder: &Folder) -> Result<Page> {
             1,
             f64::INFINITY,
         ))
-        .section((!advice.is_empty()).then_some(work))
+        .section(work)
         .section(moments::section(folder)?)
         .section(accuracy.section())
         .section(groups::openings(&seats)?)
         .section(trend::section(&games)?)
-        .section(rules.section())
+        .section(rules.section().filter(|_| is_advised(&summary)))
         .section(if is_personal { None } else { groups::players(&seats)? })
         .section(method(&summary)))
+}
+
+fn is_advised(summary: &Summary) -> bool {
+    summary.advice.map_or(!summary.by_engines, |advice| advice == Advice::Always)
 }
 
 fn answer(summary: &Summary, name: Option<&str>, accuracy: &Mean, faults: &faults::Faults) -> Html {
@@ -69,6 +77,11 @@ fn answer(summary: &Summary, name: Option<&str>, accuracy: &Mean, faults: &fault
     }
     let (who, percent) = (name.unwrap_or("The players"), number::fixed(accuracy.mean(), 0));
     let lesson = match faults.commonest() {
+        Some(_) if !is_advised(summary) => html!(
+            ", {} and {}",
+            number::counted(summary.mistakes, "mistake"),
+            number::counted(summary.blunders, "blunder")
+        ),
         Some(lesson) => html!("; the first thing to work on is <strong>{}</strong>", lesson),
         None => html!(", with no mistake or blunder"),
     };
@@ -120,7 +133,10 @@ fn method(summary: &Summary) -> Section {
     } else {
         html!("Each position was searched by {} at {}.", engine, limit)
     };
-    Section::new("How this was measured").note(source).note(
+    let caution = (summary.by_engines && summary.evals != Evals::Embedded).then_some(
+        " The players are engines: if they are stronger than that, a mistake may be the judge’s own.",
+    );
+    Section::new("How this was measured").note(html!("{}{}", source, caution)).note(
         "The measures are Lichess’s. A move that costs 5, 10 or 15 points of winning chances is an inaccuracy, \
          a mistake or a blunder. Accuracy runs from 0 to 100; that of a whole game weighs its worst moves \
          heavily, so it is lower than the average of its moves. Intervals are 95% intervals over games.",
