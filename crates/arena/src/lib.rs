@@ -31,6 +31,7 @@ mod openings;
 mod play;
 mod record;
 mod scoresheet;
+mod searches;
 mod soundness;
 mod speed;
 mod spsa;

@@ -34,6 +34,10 @@ impl SearchInfo {
         })
     }
 
+    pub(crate) fn depth(self) -> u32 {
+        self.1
+    }
+
     pub(crate) fn seconds(self) -> f64 {
         self.2 as f64 / 1e6
     }

@@ -4,6 +4,7 @@
 use std::io::Write;
 
 use plylab_pgn::GameResult;
+use plylab_rules::Color;
 use plylab_stats::InOrder;
 use plylab_store::{AtomicFile, Journal, Records, Run, Table};
 use rayon::prelude::*;
@@ -13,6 +14,7 @@ use crate::{
     field::Field,
     numbering::Numbering,
     scoresheet::{Scoresheet, epd_line},
+    searches::{Searches, score_text},
 };
 
 /// Games that are turned into text together, on all cores, while the next are read.
@@ -39,6 +41,13 @@ plylab_store::row! {
         black_nodes: u64,
         white_seconds: f64,
         black_seconds: f64,
+        white_moves: u32,
+        black_moves: u32,
+        white_depth: Option<f64>,
+        black_depth: Option<f64>,
+        white_clock_used: Option<f64>,
+        black_clock_used: Option<f64>,
+        scores: String,
     }
 }
 
@@ -135,6 +144,7 @@ impl GameFiles<'_> {
         seconds: [f64; 2],
     ) -> GameRow<'a> {
         let [white, black] = self.field.names(record.players);
+        let sides = Color::ALL.map(|color| Searches::of(record, color, self.field));
         GameRow {
             game: record.number,
             pair: sheet.pair(record),
@@ -154,6 +164,13 @@ impl GameFiles<'_> {
             black_nodes: record.nodes[1],
             white_seconds: seconds[0],
             black_seconds: seconds[1],
+            white_moves: sides[0].moves,
+            black_moves: sides[1].moves,
+            white_depth: sides[0].depth,
+            black_depth: sides[1].depth,
+            white_clock_used: sides[0].clock_used,
+            black_clock_used: sides[1].clock_used,
+            scores: score_text(record),
         }
     }
 }

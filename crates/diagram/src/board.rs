@@ -8,7 +8,7 @@ use crate::pieces::{SQUARE_SIZE, piece};
 
 const LIGHT: &str = "#ece0c8";
 const DARK: &str = "#b3946f";
-const MARK: &str = "#f2d53c";
+pub(crate) const MARK: &str = "#f2d53c";
 const COORDINATES: &str = "#5c4830";
 
 /// What an arrow says about its move.
@@ -59,7 +59,7 @@ impl Board {
     }
 
     /// The top left corner of `square`.
-    fn corner(&self, square: Square) -> (u32, u32) {
+    pub(crate) fn corner(&self, square: Square) -> (u32, u32) {
         let (file, rank) = (u32::from(square.file()), u32::from(square.rank()));
         let (column, row) = self.bottom.pick((file, 7 - rank), (7 - file, rank));
         (column * SQUARE_SIZE, row * SQUARE_SIZE)
@@ -79,7 +79,13 @@ impl Board {
         f.write_str(r#""/>"#)
     }
 
-    fn coordinates(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    pub(crate) fn squares(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let size = 8 * SQUARE_SIZE;
+        write!(f, r#"<path fill="{LIGHT}" d="M0 0H{size}V{size}H0z"/>"#)?;
+        self.fill(f, Bitboard::DARK, DARK, 1.0)
+    }
+
+    pub(crate) fn coordinates(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, r#"<g font-family="sans-serif" font-size="24" fill="{COORDINATES}">"#)?;
         for square in Bitboard::rank(self.bottom.pick(0, 7)) {
             let ((x, y), file) = (self.corner(square), char::from(b'a' + square.file()));
@@ -132,8 +138,7 @@ impl fmt::Display for Board {
             r#"<svg xmlns="http://www.w3.org/2000/svg" class="board" viewBox="0 0 {size} {size}" role="img"><title>{}</title>"#,
             self.position
         )?;
-        write!(f, r#"<path fill="{LIGHT}" d="M0 0H{size}V{size}H0z"/>"#)?;
-        self.fill(f, Bitboard::DARK, DARK, 1.0)?;
+        self.squares(f)?;
         self.fill(f, self.marked, MARK, 0.5)?;
         self.coordinates(f)?;
         for square in self.position.occupied() {

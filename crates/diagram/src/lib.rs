@@ -1,4 +1,4 @@
-//! SVG pieces and boards that need no font, style sheet or script.
+//! SVG pieces and boards that need no font or script.
 //!
 //! ```
 //! use plylab_diagram::{Arrow, Board};
@@ -11,6 +11,8 @@
 
 mod board;
 mod pieces;
+mod replay;
 
 pub use board::{Arrow, Board};
 pub use pieces::{SQUARE_SIZE, piece};
+pub use replay::Replay;

@@ -6,8 +6,8 @@ use polars::prelude::{col, lit};
 use serde::Deserialize;
 
 use super::{
-    endings_section, figures, gain, game_count, is_few, likelihood, name, openings_section,
-    pairs_section, parts, players_section, ratings, warnings,
+    duel_sections, endings_section, figures, gain, game_count, is_few, likelihood, name,
+    openings_section, parts, players_section, ratings, warnings,
 };
 use crate::{
     Result,
@@ -16,19 +16,26 @@ use crate::{
 
 pub(in crate::pages) fn page(folder: &Folder) -> Result<Page> {
     let summary: &Summary = &folder.summary()?;
-    let (page, viewpoint) = match (&summary.duel, &summary.ratings) {
-        _ if summary.games == 0 => (Page::new("Match", "No game has been played yet."), None),
-        _ if is_self_play(folder, summary) => (self_play(folder, summary)?, None),
-        (Some(duel), list) => (two_players(summary, duel, list.as_ref()), Some(name(summary, 0))),
-        (None, Some(list)) => (tournament(summary, list), None),
-        (None, None) => {
-            (Page::new("Tournament", game_count(summary.games) + " were played."), None)
+    let mut page = match (&summary.duel, &summary.ratings) {
+        _ if summary.games == 0 => Page::new("Match", "No game has been played yet."),
+        _ if is_self_play(folder, summary) => {
+            self_play(folder, summary)?.section(openings_section(folder)?)
         }
+        (Some(duel), list) => {
+            let mut page = two_players(summary, duel, list.as_ref());
+            page.sections.extend(duel_sections(folder, summary, duel)?);
+            page
+        }
+        (None, Some(list)) => tournament(folder, summary, list).section(openings_section(folder)?),
+        (None, None) => Page::new("Tournament", game_count(summary.games) + " were played."),
     };
+    if summary.interrupted {
+        page.title += ", unfinished";
+        page.answer = html!("<strong>Unfinished.</strong> {}", page.answer);
+    }
     Ok(page
         .warnings(warnings(summary.interrupted, &summary.warnings))
         .section(endings_section(&summary.endings, summary.games))
-        .section(openings_section(folder, viewpoint)?)
         .section(parts::section(&summary.parts, name(summary, 0)))
         .section(players_section(&summary.players)))
 }
@@ -76,6 +83,7 @@ fn two_players(summary: &Summary, duel: &Duel, list: Option<&RatingList>) -> Pag
         _ if is_few(duel) => {
             html!("{} has met {} too few times to judge", first, second)
         }
+        _ if summary.interrupted => html!("So far, {} against {}", first, second),
         [low, _] if low > 0.0 => {
             html!("{} is <strong class=good>stronger</strong> than {}", first, second)
         }
@@ -87,11 +95,10 @@ fn two_players(summary: &Summary, duel: &Duel, list: Option<&RatingList>) -> Pag
     let answer = html!("{}: {} over {}.", finding, gain(duel), game_count(summary.games));
     let mut page = Page::new(format!("{first} against {second}"), answer);
     page.figures.extend(figures(duel));
-    page.section(list.filter(|list| list.anchor.is_some()).map(ratings::section))
-        .section(pairs_section(duel, first))
+    page.section(list.filter(|list| list.is_anchored()).map(ratings::section))
 }
 
-fn tournament(summary: &Summary, list: &RatingList) -> Page {
+fn tournament(folder: &Folder, summary: &Summary, list: &RatingList) -> Page {
     let mut answer =
         html!("After {} between {} players", game_count(summary.games), summary.players.len());
     if let [leader, second, ..] = &list.players[..] {
@@ -109,7 +116,15 @@ fn tournament(summary: &Summary, list: &RatingList) -> Page {
         answer.push(lead.map(|chance| html!(", and is {} likely to be the stronger", chance)));
     }
     answer.push(".");
+    let swiss = folder.manifest().settings["swiss"].as_u64().map(|rounds| {
+        html!(
+            "<p class=note>This is a Swiss of {}, in which players meet others with a like score. \
+             The ratings allow for each player’s opponents, and the scores do not. They are drawn \
+             towards their mean as far as the games leave doubt, or that pairing would spread them.</p>",
+            number::counted(rounds, "round")
+        )
+    });
     Page::new("Tournament", answer)
-        .section(ratings::section(list))
+        .section(ratings::section(list).with(swiss))
         .section(ratings::crosstable(list))
 }

@@ -2,16 +2,19 @@
 //!
 //! They draw on the summary and on grouped queries, so memory does not grow with the games.
 
+mod losses;
 pub(super) mod matches;
 mod parts;
 mod ratings;
+mod search;
 pub(super) mod sprt;
 pub(super) mod spsa;
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use plylab_formats::games::{Duel, End, Participant, Summary};
-use polars::prelude::{SortMultipleOptions, col, len, lit, when};
+use plylab_rules::Position;
+use polars::prelude::{DataType, Expr, SortMultipleOptions, col, len, lit, when};
 use serde::Deserialize;
 
 use crate::{
@@ -31,7 +34,8 @@ fn game_count(games: u64) -> String {
 }
 
 fn warnings(is_interrupted: bool, warnings: &[String]) -> Vec<&str> {
-    let stopped = "The run was interrupted. Repeat its command, with the same --out, to resume it.";
+    let stopped = "The run is unfinished, so this is its present standing and not its result. If it \
+                   has stopped, repeat its command with the same --out to resume it.";
     is_interrupted
         .then_some(stopped)
         .into_iter()
@@ -41,10 +45,14 @@ fn warnings(is_interrupted: bool, warnings: &[String]) -> Vec<&str> {
 
 fn players_section(players: &[Participant]) -> Section {
     let mut table = Table::new(["Player", "Engine", "Limit"]);
-    for Participant { name, spec, limit, .. } in players {
+    for Participant { name, spec, limit, source, .. } in players {
+        let commit = source.as_ref().map(|source| {
+            let changes = source.modified.then_some(", with uncommitted changes");
+            html!("<code>{}</code> {}{}<br>", source.short(), source.subject, changes)
+        });
         table.row([
             html!("{}", name),
-            html!("<code>{}</code>", spec),
+            html!("<span>{}<code>{}</code></span>", commit, spec),
             html!("{}", limit.to_string()),
         ]);
     }
@@ -125,7 +133,7 @@ fn figures(duel: &Duel) -> [Figure; 3] {
     ]
 }
 
-fn pairs_section(duel: &Duel, name: &str) -> Option<Section> {
+fn pairs_section(folder: &Folder, duel: &Duel, name: &str) -> Option<Section> {
     let rows = [
         ("Lost both", Colour::Orange),
         ("Lost one, drew one", Colour::Orange),
@@ -138,8 +146,10 @@ fn pairs_section(duel: &Duel, name: &str) -> Option<Section> {
     for ((label, colour), pairs) in rows.into_iter().zip(duel.pentanomial.cells()).rev() {
         bars.stack(label, [(pairs as f64, colour)], count_and_share(pairs, total));
     }
-    let note = "Each opening is played twice, with the colours reversed. The intervals count \
-                    such a pair as one result.";
+    let colours = if keeps_colours(folder) { "the same colours" } else { "the colours reversed" };
+    let note = format!(
+        "Each opening is played twice, with {colours}. The intervals count such a pair as one result."
+    );
     (total > 0).then(|| Section::new("Pairs").with(bars).note(note))
 }
 
@@ -160,12 +170,42 @@ struct OpeningResults {
     losses: u64,
 }
 
-/// Results in the most played openings, from the view of a player or else of White.
-fn openings_section(folder: &Folder, player: Option<&str>) -> Result<Option<Section>> {
-    let score = player.map_or(col("white_score"), |name| {
-        let is_white = col("white").eq(lit(name));
-        when(is_white).then(col("white_score")).otherwise(lit(1.0) - col("white_score"))
-    });
+fn keeps_colours(folder: &Folder) -> bool {
+    folder.manifest().settings["no_swap"] == true
+}
+
+/// Whether `games.parquet` has the depths and the scores, as that of release 0.1.0 has not.
+fn has_searches(folder: &Folder) -> Result<bool> {
+    Ok(folder.scan("games")?.collect_schema()?.contains("scores"))
+}
+
+/// The number of a game's pair, or else its own.
+fn pair_or_game() -> Expr {
+    col("pair").fill_null(col("game")).cast(DataType::Int64).alias("pair_or_game")
+}
+
+fn points_of(player: &str) -> Expr {
+    let is_white = col("white").eq(lit(player));
+    when(is_white).then(col("white_score")).otherwise(lit(1.0) - col("white_score"))
+}
+
+/// What explains the result of two players.
+fn duel_sections(folder: &Folder, summary: &Summary, duel: &Duel) -> Result<Vec<Section>> {
+    if summary.games == 0 {
+        return Ok(Vec::new());
+    }
+    let names = [0, 1].map(|place| name(summary, place));
+    let sections = [
+        pairs_section(folder, duel, names[0]),
+        search::section(folder, names)?,
+        losses::section(folder, duel, names)?,
+    ];
+    Ok(sections.into_iter().flatten().collect())
+}
+
+/// White's results in the most played openings.
+fn openings_section(folder: &Folder) -> Result<Option<Section>> {
+    let score = col("white_score");
     let most_played_first = SortMultipleOptions::new().with_order_descending_multi([true, false]);
     let query = (folder.scan("games")?)
         .select([
@@ -178,10 +218,14 @@ fn openings_section(folder: &Folder, player: Option<&str>) -> Result<Option<Sect
         .sort(["games", "opening_name"], most_played_first)
         .limit(SHOWN_OPENINGS + 1);
     let mut openings: Vec<OpeningResults> = folder.rows(query)?;
+    // An opening with no name of its own is named by its FEN, which tells a reader nothing.
+    if openings.iter().any(|opening| opening.opening_name.parse::<Position>().is_ok()) {
+        return Ok(None);
+    }
     let has_more = openings.len() > SHOWN_OPENINGS as usize;
     openings.truncate(SHOWN_OPENINGS as usize);
 
-    let mut bars = Bars::new(format!("Games won, drawn and lost by {}", player.unwrap_or("White")));
+    let mut bars = Bars::new("Games won, drawn and lost by White");
     let colours = [Colour::Blue, Colour::Muted, Colour::Orange];
     for (name, colour) in ["won", "drawn", "lost"].into_iter().zip(colours) {
         bars.legend(name, colour);

@@ -13,7 +13,7 @@ const SHOWN_PLAYERS: usize = 40;
 
 /// Ratings around zero get a sign.
 pub(super) fn elo(list: &RatingList, player: &Rating) -> String {
-    let format = if list.anchor.is_some() { number::fixed } else { number::signed };
+    let format = if list.is_anchored() { number::fixed } else { number::signed };
     let mark = match player.bound {
         Some(Bound::AtLeast) => "≥ ",
         Some(Bound::AtMost) => "≤ ",
@@ -35,11 +35,10 @@ fn ends(player: &Rating) -> [f64; 2] {
 }
 
 pub(super) fn interval(list: &RatingList, player: &Rating) -> String {
+    let is_fixed = list.all_anchors().iter().any(|it| it.name == player.name && it.margin == 0.0);
     let [low, high] = player.elo_ci95.map(|end| number::fixed(end, 0));
     match player.bound {
-        _ if list.anchor.as_ref().is_some_and(|anchor| anchor.name == player.name) => {
-            "fixed".into()
-        }
+        _ if is_fixed => "fixed".into(),
         Some(Bound::AtLeast) => format!("{low} or more"),
         Some(Bound::AtMost) => format!("{high} or less"),
         Some(Bound::Loose) => "unbounded".into(),
@@ -72,7 +71,14 @@ pub(super) fn section(list: &RatingList) -> Section {
     }
     let origin = match &list.anchor {
         Some(anchor) => format!("{} is fixed at {}", anchor.name, number::fixed(anchor.elo, 0)),
-        None => "they average zero".to_owned(),
+        None if list.anchors.is_empty() => "they average zero".to_owned(),
+        None => {
+            let anchors: Vec<String> = list.anchors.iter().map(ToString::to_string).collect();
+            format!(
+                "placed by these anchors, whose doubt the intervals take in: {}",
+                anchors.join(", ")
+            )
+        }
     };
     let first_move = list.first_move_advantage;
     Section::new("Ratings").with(chart).with(table).note(format!(
