@@ -82,11 +82,14 @@ impl Key {
 }
 
 impl Change<'_> {
-    /// Whether a number has risen, or is no longer set.
+    /// Whether a number has risen or is no longer set, or a list has more items at its end.
     pub fn is_growth(&self) -> bool {
         let number = |fact: &Fact| fact.shown.parse::<u64>().ok();
         match (self.old, self.new) {
             ([old], [new]) => number(old).is_some() && number(new) >= number(old),
+            (old @ [_, ..], new) if old.len() < new.len() => {
+                old.iter().zip(new).all(|(old, new)| old.identity() == new.identity())
+            }
             (_, new) => new.is_empty(),
         }
     }

@@ -17,8 +17,16 @@ use crate::{
 };
 
 /// The settings that may differ from those of the run that a folder holds.
-pub(super) fn resume() -> Resume {
-    same_players().may_grow("games").may_change("anchor")
+pub(super) fn resume(contest: &Contest, folder: &Path) -> Resume {
+    let resume = same_players().may_change("anchor").may_change("anchors");
+    if contest.swiss.is_some() {
+        // More games in an early round would have paired the later ones otherwise.
+        resume.may_grow("swiss")
+    } else if contest.has_grown_from(folder) {
+        resume.may_grow("games").may_grow("players").may_grow("engines").may_change("earlier")
+    } else {
+        resume.may_grow("games")
+    }
 }
 
 pub(super) struct Ledger<'a> {
@@ -40,7 +48,7 @@ impl<'a> Ledger<'a> {
         reporter: &mut Reporter,
     ) -> Result<Self, Error> {
         let (schedule, planned) = contest.plan(field.participants.len())?;
-        let run = Run::open(folder, manifest, &resume())?;
+        let run = Run::open(folder, manifest, &resume(contest, folder))?;
         let mut standings = Standings::new(contest, field, &schedule, planned);
         let mut uncounted = Uncounted::default();
         let journal = run.journal(JOURNAL, |offset, record: GameRecord| {
@@ -114,7 +122,13 @@ fn summarise(
     let is_complete = standings.is_complete();
     let flaw = standings.soundness.flaw(is_complete);
     standings.warn_if_identical(true, &mut reporter);
-    let ratings = standings.results.rate(contest.anchor.as_ref()).ok();
+    let ratings = standings.results.rate_among(&contest.all_anchors());
+    let ratings = ratings.inspect_err(|error| {
+        if standings.games > 0 {
+            reporter.warn(format!("there are no ratings: {error}"));
+        }
+    });
+    let ratings = ratings.ok();
     if contest.sprt.is_none() {
         let of_ratings = ratings.iter().flat_map(|list| &list.warnings);
         flaw.iter().chain(of_ratings).for_each(|warning| reporter.warn(warning.clone()));

@@ -47,8 +47,10 @@ pub(super) struct Source {
 impl Merge {
     /// Checks that `folders` are all the shards of one run. Nothing is written.
     pub fn of_shards(folders: &[PathBuf]) -> Result<Self, Error> {
-        let shards =
-            Shards::open(folders, &same_players().may_change("games").may_change("anchor"))?;
+        let shards = Shards::open(
+            folders,
+            &same_players().may_change("games").may_change("anchor").may_change("anchors"),
+        )?;
         // Some may have been extended, and then the others are unfinished.
         let longest = (shards.folders().iter().rev())
             .max_by_key(|folder| folder.manifest.settings["games"].as_u64())
@@ -118,7 +120,9 @@ impl Merge {
         // A cluster's tasks may each have played the same game, and they are never played again.
         let is_of_shards = self.sources.iter().all(|source| source.numbering.is_some());
         let is_same_run = |earlier: Manifest| {
-            super::ledger::resume().differences(&earlier, &self.manifest).is_empty()
+            super::ledger::resume(&self.contest, folder)
+                .differences(&earlier, &self.manifest)
+                .is_empty()
         };
         if !is_of_shards || !Manifest::read(folder).is_ok_and(is_same_run) {
             return Ok(());

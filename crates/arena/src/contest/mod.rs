@@ -3,25 +3,31 @@
 mod checkpoint;
 mod claims;
 mod gather;
+mod growth;
 mod ledger;
 mod merge;
 mod parts;
 mod schedule;
 mod standings;
+mod swiss;
 mod team;
 
 use std::{
+    iter::Peekable,
     path::Path,
     sync::{Arc, atomic::AtomicBool},
 };
 
 use plylab_formats::Kind;
 use plylab_players::Spec;
-use plylab_stats::{Sprt, ratings::Anchor};
+use plylab_stats::{
+    Sprt,
+    ratings::{Anchor, SoftAnchor},
+};
 use plylab_store::{Manifest, Shard};
 use serde::{Deserialize, Serialize};
 
-use self::{ledger::Ledger, schedule::Schedule};
+use self::{growth::Era, ledger::Ledger, schedule::Schedule};
 pub(crate) use self::{
     ledger::derive_files,
     merge::{is_same_folder, played_again, read},
@@ -54,6 +60,12 @@ pub struct Contest {
     pub games: Option<u64>,
     /// The first player meets each other one, and they do not meet.
     pub gauntlet: bool,
+    /// What a gauntlet was before each time that opponents joined it. It comes from the run folder.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    earlier: Vec<Era>,
+    /// Play this many rounds of a Swiss, in each of which a player meets one with a like score.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub swiss: Option<u64>,
     /// Each opening is played once, and not again with the colours reversed.
     pub no_pairs: bool,
     /// The first player of a pairing always has White, so a pair is one opening played twice the
@@ -66,6 +78,9 @@ pub struct Contest {
     pub max_forfeits: f64,
     /// A player whose rating is fixed.
     pub anchor: Option<Anchor>,
+    /// More players whose ratings are known, each to within its margin.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub anchors: Vec<SoftAnchor>,
     /// The part of the games to play, for a later [`Merge`]. A shard of an SPRT gives no verdict.
     #[serde(skip)]
     pub shard: Option<Shard>,
@@ -89,11 +104,14 @@ impl Contest {
             players,
             games,
             gauntlet: false,
+            earlier: Vec::new(),
+            swiss: None,
             no_pairs: false,
             no_swap: false,
             sprt: None,
             max_forfeits,
             anchor: None,
+            anchors: Vec::new(),
             shard: None,
             reference_speed: None,
             conditions,
@@ -120,16 +138,29 @@ impl Contest {
         if same_names { &["new", "base"] } else { &[] }
     }
 
+    fn all_anchors(&self) -> Vec<SoftAnchor> {
+        self.anchor.iter().cloned().map(SoftAnchor::from).chain(self.anchors.clone()).collect()
+    }
+
     /// The schedule of so many players, and the games that it plans.
     pub(crate) fn plan(&self, players: usize) -> Result<(Schedule, u64), Error> {
         require(
             (2..=MAX_PLAYERS).contains(&players),
             format!("a match takes 2 to {MAX_PLAYERS} players"),
         )?;
-        let schedule =
-            Schedule::new(players, self.gauntlet, !self.no_pairs).swapping(!self.no_swap);
-        let planned =
-            self.games.map_or(MAX_GAMES, |games| games.saturating_mul(schedule.pairings()));
+        let schedule = match self.swiss {
+            Some(rounds) => {
+                self.check_swiss(rounds)?;
+                Schedule::swiss(players, !self.no_pairs)
+            }
+            None => {
+                require(self.follows_its_eras(players), "the gauntlet's history is damaged")?;
+                Schedule::new(players, self.gauntlet, !self.no_pairs).after(&self.earlier)
+            }
+        };
+        let schedule = schedule.swapping(!self.no_swap);
+        let encounters = schedule.pairings().saturating_mul(self.swiss.unwrap_or(1));
+        let planned = self.games.map_or(MAX_GAMES, |games| games.saturating_mul(encounters));
         require(
             (1..=MAX_GAMES).contains(&planned),
             format!("a run has from 1 to {MAX_GAMES} games"),
@@ -137,7 +168,11 @@ impl Contest {
         let is_whole_pairs =
             self.games.is_none_or(|games| games.is_multiple_of(schedule.games_an_opening));
         require(
-            is_whole_pairs || (self.sprt.is_none() && !self.no_swap && schedule.pairings() == 1),
+            is_whole_pairs
+                || (self.sprt.is_none()
+                    && !self.no_swap
+                    && self.swiss.is_none()
+                    && encounters == 1),
             "games are played in pairs, so their number must be even",
         )?;
         require(
@@ -156,7 +191,9 @@ impl Contest {
         )?;
         require((0.0..=100.0).contains(&self.max_forfeits), "--max-forfeits is a percentage")?;
         let players = participants(&self.players, self.default_names(), &self.conditions)?;
-        if let Some(anchor) = &self.anchor {
+        let anchors = self.all_anchors();
+        SoftAnchor::check(&anchors).map_err(|error| Error::Settings(error.to_string()))?;
+        for anchor in anchors {
             let names: Vec<&str> = players.iter().map(|player| player.name.as_str()).collect();
             require(
                 names.contains(&anchor.name.as_str()),
@@ -226,9 +263,10 @@ impl PreparedContest {
         stop: &AtomicBool,
         listener: &mut dyn FnMut(Event),
     ) -> Result<Summary, Error> {
+        self.carry_on_from(folder)?;
         let mut reporter = Reporter::new(listener, self.warnings.clone());
-        let ledger =
-            Ledger::open(folder, self.manifest()?, &self.contest, &self.field, &mut reporter)?;
+        let manifest = self.manifest_of(&self.contest)?;
+        let ledger = Ledger::open(folder, manifest, &self.contest, &self.field, &mut reporter)?;
         let field = if ledger.standings.is_complete() {
             self.field.clone()
         } else {
@@ -238,16 +276,16 @@ impl PreparedContest {
         let mut running = Running {
             schedule: &self.schedule,
             openings: &mut self.openings,
-            numbers: ledger.standings.numbers_left(),
+            numbers: ledger.standings.numbers_left().peekable(),
             ledger,
         };
         let pace = play(&field, &mut running, stop, &mut reporter)?;
         running.ledger.close(pace, Vec::new(), reporter)
     }
 
-    fn manifest(&self) -> Result<Manifest, Error> {
-        let mut manifest = self.field.manifest(self.contest.kind(), &self.contest)?;
-        manifest.shard = self.contest.shard;
+    fn manifest_of(&self, contest: &Contest) -> Result<Manifest, Error> {
+        let mut manifest = self.field.manifest(contest.kind(), contest)?;
+        manifest.shard = contest.shard;
         Ok(manifest)
     }
 
@@ -261,17 +299,27 @@ impl PreparedContest {
     }
 }
 
-struct Running<'a, Numbers> {
+struct Running<'a, Numbers: Iterator> {
     schedule: &'a Schedule,
     openings: &'a mut Openings,
-    numbers: Numbers,
+    numbers: Peekable<Numbers>,
     ledger: Ledger<'a>,
 }
 
 impl<Numbers: Iterator<Item = u64>> Scheduler for Running<'_, Numbers> {
     fn next_game(&mut self) -> Option<Assignment> {
-        let number = self.numbers.find(|&number| !self.ledger.standings.has(number))?;
-        Some(self.schedule.assignment(number, self.openings))
+        let standings = &mut self.ledger.standings;
+        while self.numbers.next_if(|&number| standings.has(number)).is_some() {}
+        let number = *self.numbers.peek()?;
+        let assignment = match &mut standings.swiss {
+            Some(swiss) => {
+                let players = swiss.players(number)?;
+                Assignment { players, ..self.schedule.assignment(number, self.openings) }
+            }
+            None => self.schedule.assignment(number, self.openings),
+        };
+        self.numbers.next();
+        Some(assignment)
     }
 
     fn finished(&mut self, record: GameRecord, reporter: &mut Reporter) -> Result<(), Error> {

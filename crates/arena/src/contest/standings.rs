@@ -10,7 +10,7 @@ use plylab_stats::{
     ratings::{PlayerId, Results},
 };
 
-use super::{Contest, Duel, schedule::Schedule};
+use super::{Contest, Duel, schedule::Schedule, swiss::Swiss};
 use crate::{
     End, GameRecord, Progress,
     event::{Event, Reporter},
@@ -54,6 +54,7 @@ pub(crate) struct Standings<'a> {
     ids: Vec<PlayerId>,
     pub(super) endings: BTreeMap<End, u64>,
     pub(super) soundness: Soundness,
+    pub(super) swiss: Option<Swiss>,
 }
 
 impl<'a> Standings<'a> {
@@ -66,6 +67,9 @@ impl<'a> Standings<'a> {
         let numbering = Numbering::new(contest.shard, schedule.games_a_round());
         let planned = numbering.games_up_to(planned);
         let mut results = Results::default();
+        if contest.swiss.is_some() {
+            results.mark_as_swiss();
+        }
         let mut standings = Self {
             field,
             numbering,
@@ -83,6 +87,10 @@ impl<'a> Standings<'a> {
             path_stride: 2,
             ids: field.participants.iter().map(|player| results.player(&player.name)).collect(),
             results,
+            swiss: contest.swiss.and(contest.games).map(|games| {
+                let players = field.participants.len();
+                Swiss::new(players, games, schedule.games_an_opening, contest.conditions.seed)
+            }),
             endings: BTreeMap::new(),
             soundness: Soundness::new(
                 contest.max_forfeits,
@@ -169,6 +177,9 @@ impl<'a> Standings<'a> {
         for game in games {
             *self.endings.entry(game.end).or_default() += 1;
             self.outcomes.add(game.outcome_of(0));
+            if let Some(swiss) = &mut self.swiss {
+                swiss.add(game.number, game.players, game.result);
+            }
         }
         let [white, black] = games[0].players.map(|player| self.ids[player]);
         let [first, second] = games else {

@@ -21,6 +21,7 @@ use super::{
 };
 use crate::{
     Error, Event, GameRecord,
+    error::require,
     event::Reporter,
     field::Field,
     openings::Openings,
@@ -90,8 +91,13 @@ impl PreparedContest {
         stop: &AtomicBool,
         listener: &mut dyn FnMut(Event),
     ) -> Result<bool, Error> {
+        require(
+            self.contest.swiss.is_none(),
+            "tasks cannot share a Swiss, whose rounds wait for each other",
+        )?;
+        self.carry_on_from(&team.folder)?;
         let mut reporter = Reporter::new(listener, self.warnings.clone());
-        let (field, manifest) = (self.timed_field(&mut reporter), self.manifest()?);
+        let (field, manifest) = (self.timed_field(&mut reporter), self.manifest_of(&self.contest)?);
         let folder = team.task_folder(task);
         let ledger = Ledger::open(&folder, manifest, &self.contest, &field, &mut reporter)?;
         let mut others = Gatherer::default();
@@ -130,10 +136,11 @@ impl PreparedContest {
             folder: team.task_folder(task),
             numbering: None,
         };
+        let contest = self.carried_on_from(&team.folder).unwrap_or_else(|| self.contest.clone());
         Ok(Merge {
-            contest: self.contest.clone(),
+            manifest: self.manifest_of(&contest)?,
+            contest,
             field: Field::absent(self.field.participants.clone(), self.field.conditions.clone()),
-            manifest: self.manifest()?,
             sources: team.veterans().into_iter().map(source).collect(),
             warnings: self.warnings.clone(),
         })

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use plylab_arena::{Conditions, Contest, Summary};
 use plylab_formats::Kind;
 use plylab_players::{Limit, Spec};
-use plylab_stats::ratings::Anchor;
+use plylab_stats::ratings::{Anchor, SoftAnchor};
 
 use crate::{
     Effect, Failure, Finished, Input, Job, Machine, Out, Runner, Sharding, Sharing, games,
@@ -14,7 +14,9 @@ use crate::{
 /// Play a match between two engines, or a tournament between more
 #[derive(Clone, Debug, clap::Args)]
 #[command(
-    after_help = "Example:\n  plylab match --engine builtin --engine stockfish,nodes=200 --games 200 --nodes 5000"
+    after_help = "Examples:\n  plylab match --engine builtin --engine stockfish,nodes=200 --games 200 --nodes 5000\n  \
+    plylab match --gauntlet --engine ./mine --engine stash --anchor stash=3000:15 --games 400 --tc 8+0.08\n  \
+    plylab match --swiss 3 --engine a --engine b --engine c --engine d --engine e --games 10 --nodes 5000"
 )]
 #[non_exhaustive]
 pub struct MatchJob {
@@ -26,17 +28,25 @@ pub struct MatchJob {
     #[arg(long, value_name = "N")]
     pub games: u64,
 
-    /// The first player meets each other one, and they do not meet
+    /// The first player meets each other one, and they do not meet. To add an opponent later, repeat the command with one more --engine at the end
     #[arg(long)]
     pub gauntlet: bool,
+
+    /// Play this many rounds of a Swiss: in each, a player meets one with a like score
+    #[arg(long, value_name = "ROUNDS")]
+    pub swiss: Option<u64>,
 
     /// Play each opening once, as games for the tuner should
     #[arg(long)]
     pub no_pairs: bool,
 
-    /// Fix one player's rating
-    #[arg(long, value_name = "NAME=ELO")]
+    /// A player whose rating is fixed, besides the `anchors`.
+    #[arg(skip)]
     pub anchor: Option<Anchor>,
+
+    /// A player's known rating, and its ± if it has one; repeat it for more
+    #[arg(long = "anchor", value_name = "NAME=ELO[:MARGIN]")]
+    pub anchors: Vec<SoftAnchor>,
 
     /// The run folder.
     #[command(flatten)]
@@ -65,7 +75,9 @@ impl MatchJob {
             games,
             gauntlet: false,
             no_pairs: false,
+            swiss: None,
             anchor: None,
+            anchors: Vec::new(),
             out,
             machine,
             conditions,
@@ -75,8 +87,13 @@ impl MatchJob {
 
     fn contest(&self) -> Contest {
         let mut contest = Contest::games(self.engines.clone(), self.games, self.conditions.clone());
-        (contest.gauntlet, contest.no_pairs, contest.anchor) =
-            (self.gauntlet, self.no_pairs, self.anchor.clone());
+        (contest.gauntlet, contest.swiss, contest.no_pairs) =
+            (self.gauntlet, self.swiss, self.no_pairs);
+        (contest.anchor, contest.anchors) =
+            match (&self.anchor, SoftAnchor::as_plain(&self.anchors)) {
+                (None, Some(plain)) => (Some(plain), Vec::new()),
+                _ => (self.anchor.clone(), self.anchors.clone()),
+            };
         (contest.shard, contest.reference_speed) =
             (self.sharding.shard, self.sharding.reference_speed);
         contest
@@ -107,7 +124,19 @@ impl Job for MatchJob {
     }
 
     fn sharing(&self) -> Result<Sharing, Failure> {
-        Ok(games::sharing(self.contest(), &self.machine))
+        Ok(match self.swiss {
+            Some(_) => Sharing::Whole,
+            None => games::sharing(self.contest(), &self.machine),
+        })
+    }
+
+    fn effect(&self, flag: &str) -> Option<Effect> {
+        match flag {
+            "engine" => (self.gauntlet && self.sharding.shard.is_none()).then_some(Effect::Extends),
+            "swiss" => self.swiss.map(|_| Effect::Extends),
+            "games" if self.swiss.is_some() => None,
+            _ => Effect::among(Self::EFFECTS, flag),
+        }
     }
 
     fn writes(&self) -> Vec<PathBuf> {

@@ -37,7 +37,7 @@ pub(super) fn summary(summary: &Summary, conditions: &Conditions) -> String {
     let mut text: String =
         lines.iter().map(|(label, value)| format!("{label:<8} {value}\n")).collect();
     if let Some(list) =
-        summary.ratings.as_ref().filter(|list| summary.duel.is_none() || list.anchor.is_some())
+        summary.ratings.as_ref().filter(|list| summary.duel.is_none() || list.is_anchored())
     {
         text += &format!("\n{}\n", crate::rating_list::text(list).trim_end());
     }

@@ -36,7 +36,7 @@ pub(crate) trait Erased {
 
 impl<J: Job> Erased for J {
     fn effect(&self, flag: &str) -> Option<Effect> {
-        J::EFFECTS.iter().find(|(name, _)| *name == flag).map(|&(_, effect)| effect)
+        Job::effect(self, flag)
     }
 
     fn is_journalled(&self) -> bool {

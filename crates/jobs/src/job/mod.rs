@@ -60,6 +60,12 @@ pub trait Job: clap::Args + 'static {
         Ok(())
     }
 
+    /// Its entry of [`EFFECTS`](Self::EFFECTS) for a flag, unless that depends on its settings.
+    #[doc(hidden)]
+    fn effect(&self, flag: &str) -> Option<Effect> {
+        Effect::among(Self::EFFECTS, flag)
+    }
+
     /// How the tasks of a cluster share its work.
     #[doc(hidden)]
     fn sharing(&self) -> Result<Sharing, Failure> {
@@ -123,10 +129,16 @@ impl<'a> Input<'a> {
 pub enum Effect {
     /// Nothing: the flag decides how the job runs, and not what it comes to.
     None,
-    /// A larger number, or none, adds to the work.
+    /// A larger number, or none, or a longer list, adds to the work.
     Extends,
     /// The results are made again from the same work.
     KeepsWork,
+}
+
+impl Effect {
+    pub(crate) fn among(effects: &[(&str, Self)], flag: &str) -> Option<Self> {
+        effects.iter().find(|(name, _)| *name == flag).map(|&(_, effect)| effect)
+    }
 }
 
 /// How the tasks of a cluster share a job's work.
