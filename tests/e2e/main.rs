@@ -25,8 +25,12 @@ mod reported;
 mod reports;
 mod resume;
 mod reuse;
+#[cfg(unix)]
+mod revisions;
 mod run;
 mod serve;
+mod server;
+mod setbacks;
 mod shards;
 #[cfg(unix)]
 mod slurm;

@@ -1,46 +1,18 @@
 //! `plylab serve`, as a client without a browser meets it.
 
-use std::{
-    io::{BufRead, BufReader, Read, Write},
-    net::TcpStream,
-    process::{Child, Stdio},
-};
+use std::{io::Write, net::TcpStream};
 
 use serde_json::{Value, json};
 
-use crate::{fixtures::releases, support::Lab};
+use crate::{
+    fixtures::releases,
+    server::{Server, answer},
+    support::Lab,
+};
 
 const SERVE: &str = "serve --port 0 --data-dir progress";
 
-/// A server of the test's own, which is killed without warning when dropped.
-struct Server {
-    process: Child,
-    address: String,
-}
-
 impl Server {
-    fn start(lab: &Lab) -> Self {
-        let mut command = lab.command(SERVE.split(' '));
-        let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let url = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        let port = url.strip_prefix("http://127.0.0.1:").unwrap().trim_end_matches('/');
-        Self { process, address: format!("127.0.0.1:{port}") }
-    }
-
-    fn send(&self, request: &str, headers: &str, body: &str) -> TcpStream {
-        let mut stream = TcpStream::connect(&self.address).unwrap();
-        let head = format!(
-            "{request} HTTP/1.1\r\n{headers}\r\nConnection: close\r\nContent-Length: {}",
-            body.len()
-        );
-        stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).unwrap();
-        stream
-    }
-
-    fn host(&self) -> String {
-        format!("Host: {}", self.address)
-    }
-
     fn post(&self, call: &str, body: &str) -> TcpStream {
         self.send(&format!("POST /api/{call}"), &self.host(), body)
     }
@@ -52,23 +24,10 @@ impl Server {
     }
 }
 
-impl Drop for Server {
-    fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
-    }
-}
-
-fn answer(mut stream: TcpStream) -> (u16, String) {
-    let mut text = String::new();
-    stream.read_to_string(&mut text).unwrap();
-    (text[9..12].parse().unwrap(), text.split_once("\r\n\r\n").unwrap().1.into())
-}
-
 #[test]
 fn only_its_own_page_is_served_and_only_within_the_limits() {
     let lab = Lab::new();
-    let server = Server::start(&lab);
+    let server = Server::start(&lab, SERVE);
     let (status, page) = answer(server.send("GET /", &server.host(), ""));
     assert_eq!(status, 200);
     for section in ["learn", "play", "puzzles", "endgames"] {
@@ -101,7 +60,7 @@ fn only_its_own_page_is_served_and_only_within_the_limits() {
 #[test]
 fn a_table_that_is_being_made_holds_up_no_other_request() {
     let lab = Lab::new();
-    let server = Server::start(&lab);
+    let server = Server::start(&lab, SERVE);
     let slow = server.post("endgames/start", r#"{"id": "queen-pawn"}"#);
     server.call("play/new", json!({ "side": "white" }));
     server.call("play/hint", json!({ "id": 1 }));
@@ -112,12 +71,12 @@ fn a_table_that_is_being_made_holds_up_no_other_request() {
 #[test]
 fn progress_survives_a_kill_and_is_never_overwritten() {
     let lab = Lab::new();
-    let server = Server::start(&lab);
+    let server = Server::start(&lab, SERVE);
     server.call("play/new", json!({ "side": "white" }));
     let played = server.call("play/move", json!({ "id": 1, "ply": 0, "move": "e4" }));
     lab.run(SERVE).exits(2).says("is in use");
     drop(server);
-    assert_eq!(Server::start(&lab).call("play/show", json!({ "id": 1 })), played);
+    assert_eq!(Server::start(&lab, SERVE).call("play/show", json!({ "id": 1 })), played);
 
     lab.write("progress/progress.json", r#"{"format": 99}"#);
     lab.run(SERVE).exits(2).says("progress.json: it has format 99");
@@ -129,7 +88,7 @@ fn the_progress_of_every_release_opens() {
     for lab in releases() {
         let then = lab.read("progress/progress.json");
         assert!(then.contains("e2e4"), "{then}");
-        let game = Server::start(&lab).call("play/show", json!({ "id": 1 }));
+        let game = Server::start(&lab, SERVE).call("play/show", json!({ "id": 1 }));
         assert!(game.to_string().contains("\"e4\""), "{game}");
     }
 }
@@ -137,7 +96,7 @@ fn the_progress_of_every_release_opens() {
 #[test]
 fn a_browser_with_many_cookies_is_served() {
     let lab = Lab::new();
-    let server = Server::start(&lab);
+    let server = Server::start(&lab, SERVE);
     let headers = format!("{}\r\nCookie: {}", server.host(), "a=b; ".repeat(50_000));
     assert_eq!(answer(server.send("GET /", &headers, "")).0, 200);
 }
@@ -152,7 +111,7 @@ fn loading_puzzles_leaves_the_users_own_file_as_it_is_and_they_stay_loaded() {
     };
     std::fs::create_dir(lab.path("progress")).unwrap();
     lab.write("progress/puzzles.csv", file("own"));
-    let load = |id| answer(Server::start(&lab).post("puzzles/load", &file(id))).1;
+    let load = |id| answer(Server::start(&lab, SERVE).post("puzzles/load", &file(id))).1;
     let [first, again, own] = ["more", "more", "own"].map(load);
     assert!(first != again && again == own, "{first}\n{again}\n{own}");
     assert_eq!(lab.read("progress/puzzles.csv"), file("own"));

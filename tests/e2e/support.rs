@@ -5,7 +5,9 @@ use std::{
     ffi::OsStr,
     fs,
     path::{Path, PathBuf},
-    process::{Command, Output, Stdio},
+    process::{Child, Command, Output, Stdio},
+    thread,
+    time::{Duration, Instant},
 };
 
 use plylab_pgn::Reader;
@@ -80,6 +82,7 @@ impl Lab {
     pub(crate) fn command(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_plylab"));
         command.args(args).current_dir(self.0.path()).stdin(Stdio::null());
+        command.env("PLYLAB_CACHE", self.path(".cache"));
         command
     }
 
@@ -90,6 +93,38 @@ impl Lab {
     /// Runs `plylab` with the words of `line`.
     pub(crate) fn run(&self, line: &str) -> Ran {
         self.run_args(line.split_whitespace())
+    }
+
+    /// The same, without waiting for it.
+    pub(crate) fn start(&self, line: &str) -> Background {
+        let mut command = self.command(line.split_whitespace());
+        Background(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
+    }
+
+    /// What `plylab status` says of the run in `folder`, or null if there is none yet.
+    pub(crate) fn status(&self, folder: &str) -> Value {
+        let ran = self.run(&format!("status {folder} --json"));
+        if ran.status == Some(0) { ran.json()["runs"][0].clone() } else { Value::Null }
+    }
+}
+
+/// A process that is killed without warning when dropped.
+pub(crate) struct Background(pub(crate) Child);
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+/// Waits for something that is sure to happen, unless the program is wrong.
+#[track_caller]
+pub(crate) fn eventually(mut holds: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !holds() {
+        assert!(started.elapsed() < Duration::from_secs(120), "it never happened");
+        thread::sleep(Duration::from_millis(20));
     }
 }
 

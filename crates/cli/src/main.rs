@@ -4,13 +4,16 @@ mod commands;
 mod console;
 mod program;
 mod progress;
+mod table;
 
-use std::process::ExitCode;
+use std::{env, process::ExitCode};
 
-use plylab_jobs::{Catalogue, Runner, Status, Watch};
+use plylab_jobs::{Catalogue, Runner, Status, Watch, lab::launch};
 
 fn catalogue() -> Catalogue {
-    Catalogue::standard()
+    commands::with_queue(Catalogue::standard().with::<commands::StatusJob>())
+        .with::<commands::ResumeJob>()
+        .with::<commands::DashboardJob>()
         .with::<commands::DumpJob>()
         .with::<commands::CutechessJob>()
         .with::<commands::FastchessJob>()
@@ -23,6 +26,7 @@ fn main() -> ExitCode {
     let matches = program::parser(&catalogue).get_matches();
     let job = catalogue.job(&matches).unwrap_or_else(|error| error.exit());
     console::set_json(matches.get_flag("json"));
+    launch::begin(env::args_os().skip(1).map(|word| word.to_string_lossy().into()).collect());
 
     let watch = Watch::new(progress::show);
     if job.stops_cleanly() {

@@ -110,8 +110,9 @@ fn advance(
 ) -> &mut Meter {
     slot.take_if(|meter| meter.unit != unit || done < meter.bar.position());
     let meter = slot.get_or_insert_with(|| {
-        let bar =
-            unit.as_ref().map_or_else(console::status_line, |unit| console::bar(name(unit), total));
+        let bar = unit
+            .as_ref()
+            .map_or_else(console::status_line, |unit| console::bar(unit.name(), total));
         bar.set_position(done);
         bar.reset_eta();
         Meter { bar, unit, start: (Instant::now(), done), last_line: Instant::now() }
@@ -121,20 +122,6 @@ fn advance(
     }
     meter.bar.set_position(done);
     meter
-}
-
-fn name(unit: &Unit) -> &str {
-    match unit {
-        Unit::Games => "games",
-        Unit::Positions => "positions",
-        Unit::Moves => "moves",
-        Unit::Steps => "steps",
-        Unit::PuzzlesMined => "puzzles mined",
-        Unit::PuzzlesChecked => "puzzles checked",
-        Unit::PuzzlesTried => "mistakes tried as puzzles",
-        Unit::Other(work) => work,
-        _ => "",
-    }
 }
 
 /// For a terminal alone.

@@ -12,7 +12,7 @@ import { chromium } from "playwright-core";
 
 /** @import { Browser, BrowserContextOptions, Page } from "playwright-core" */
 
-const PLYLAB = process.env.PLYLAB_BIN ?? fileURLToPath(new URL("../../../target/release/plylab", import.meta.url));
+export const PLYLAB = process.env.PLYLAB_BIN ?? fileURLToPath(new URL("../../../target/release/plylab", import.meta.url));
 const QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
 
 export function launch() {
@@ -22,14 +22,17 @@ export function launch() {
   return chromium.launch({ executablePath, args: QUIET });
 }
 
-/** @param {string} folder */
-async function serve(folder) {
-  const server = spawn(PLYLAB, ["serve", "--port", "0", "--seed", "1", "--data-dir", folder], { stdio: ["ignore", "pipe", "ignore"] });
+/** Starts a command that serves a page. @param {string[]} command */
+export async function listen(command) {
+  const server = spawn(PLYLAB, [...command, "--port", "0"], { stdio: ["ignore", "pipe", "ignore"] });
   const ended = once(server, "exit");
   const [url] = await Promise.race([once(createInterface(server.stdout), "line"), ended]);
   assert.match(`${url}`, /^http:\/\/127\.0\.0\.1:\d+\/$/);
   return { url: `${url}`, kill: () => (server.kill("SIGKILL"), ended) };
 }
+
+/** @param {string} folder */
+const serve = (folder) => listen(["serve", "--seed", "1", "--data-dir", folder]);
 
 /** One learner: a new data folder, a server and a page, until the test ends. */
 export class Learner {

@@ -1,8 +1,9 @@
 //! Why the coach cannot start, and why it turns a request down.
 
-use std::{fmt::Display, io, path::PathBuf};
+use std::{io, path::PathBuf};
 
 use hyper::StatusCode;
+pub(crate) use plylab_web::{Answer, Refusal};
 
 /// Why the coach cannot start.
 #[derive(Debug, thiserror::Error)]
@@ -43,35 +44,7 @@ pub enum Error {
     Store(#[from] plylab_store::Error),
 }
 
-/// A request that is turned down, with a sentence for the learner.
-#[derive(Debug)]
-pub(crate) struct Refusal {
-    pub(crate) status: StatusCode,
-    pub(crate) message: String,
-}
-
-pub(crate) type Answer<T> = Result<T, Refusal>;
-
-impl Refusal {
-    pub(crate) fn new(status: StatusCode, message: impl Display) -> Self {
-        Self { status, message: message.to_string() }
-    }
-
-    /// The request makes sense, but the rules or the exercise do not allow it.
-    pub(crate) fn not_allowed(message: impl Display) -> Self {
-        Self::new(StatusCode::UNPROCESSABLE_ENTITY, message)
-    }
-
-    pub(crate) fn unknown(what: impl Display) -> Self {
-        Self::new(StatusCode::NOT_FOUND, format_args!("There is no {what}."))
-    }
-
-    /// The page that asks is behind, as a second tab can be.
-    pub(crate) fn stale() -> Self {
-        Self::new(StatusCode::CONFLICT, "The position has changed in the meantime.")
-    }
-
-    pub(crate) fn broken(cause: impl Display) -> Self {
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, cause)
-    }
+/// The page that asks is behind, as a second tab can be.
+pub(crate) fn stale() -> Refusal {
+    Refusal::new(StatusCode::CONFLICT, "The position has changed in the meantime.")
 }

@@ -7,7 +7,7 @@ use plylab_rules::{Bitboard, Color, Move, Position, San, Square};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::error::{Answer, Refusal};
+use crate::error::{Answer, Refusal, stale};
 use crate::request::Nothing;
 use crate::view::{Frame, Note, Scene, uci};
 use crate::{Coach, entry};
@@ -87,7 +87,7 @@ impl<'a> Walk<'a> {
     /// Plays the learner's move and the answer to it, or refuses a move that is not the task.
     fn take(&mut self, text: &str) -> Answer<Move> {
         if self.is_done {
-            return Err(Refusal::stale());
+            return Err(stale());
         }
         let mv = entry::read(&self.position, text)?;
         if self.stars.any() { self.collect(mv) } else { self.follow(mv) }.map(|()| mv)

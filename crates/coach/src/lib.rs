@@ -16,7 +16,6 @@ mod assets;
 mod endgames;
 mod entry;
 mod error;
-mod http;
 mod learn;
 mod play;
 mod progress;

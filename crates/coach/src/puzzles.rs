@@ -14,7 +14,7 @@ use plylab_tactics::themes::Theme;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::error::{Answer, Error, Refusal};
+use crate::error::{Answer, Error, Refusal, stale};
 use crate::request::{MAX_UPLOAD_BYTES, Nothing};
 use crate::view::{self, Note, Scene, count, san, uci};
 use crate::{Coach, entry};
@@ -263,8 +263,8 @@ impl Progress {
 
     /// The attempt under way, its puzzle, and the game from before the opponent's first move.
     fn attempt<'a>(&self, collection: &'a Collection) -> Answer<(Attempt, &'a Puzzle, Game)> {
-        let attempt = self.current.clone().ok_or_else(Refusal::stale)?;
-        let puzzle = collection.find(&attempt.id).ok_or_else(Refusal::stale)?;
+        let attempt = self.current.clone().ok_or_else(stale)?;
+        let puzzle = collection.find(&attempt.id).ok_or_else(stale)?;
         let mut game = Game::new(puzzle.position, Variant::Standard);
         game.play(puzzle.moves[0]);
         view::replay(*game.position(), &attempt.moves)?
@@ -321,7 +321,7 @@ pub(crate) fn make_move(coach: &Coach, Played { id, text }: Played) -> Answer<Va
     change(coach, |progress, collection| {
         let (mut attempt, puzzle, game) = progress.attempt(collection)?;
         if attempt.id != id || attempt.is_over {
-            return Err(Refusal::stale());
+            return Err(stale());
         }
         let (position, rest) =
             (game.position(), puzzle.solution().get(attempt.moves.len()..).unwrap_or_default());

@@ -61,6 +61,23 @@ pub enum Unit {
     Other(String),
 }
 
+impl Unit {
+    /// What follows the number: `games`, `steps`.
+    #[doc(hidden)]
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Games => "games",
+            Self::Positions => "positions",
+            Self::Moves => "moves",
+            Self::Steps => "steps",
+            Self::PuzzlesMined => "puzzles mined",
+            Self::PuzzlesChecked => "puzzles checked",
+            Self::PuzzlesTried => "mistakes tried as puzzles",
+            Self::Other(work) => work,
+        }
+    }
+}
+
 /// The job that takes a pipeline through its stages on a cluster.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Lead {

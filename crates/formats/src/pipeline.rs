@@ -15,10 +15,34 @@ pub struct Summary {
     pub ending: Ending,
     /// The steps, in order.
     pub stages: Vec<StageSummary>,
+    /// The steps that did not run to their end, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub setbacks: Vec<Setback>,
     /// The files that passed their test.
     pub kept: Vec<Kept>,
     /// The two gains that the report compares.
     pub share: Option<Share>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _non_exhaustive: (),
+}
+
+impl Summary {
+    /// Whether some step could not do its work.
+    pub fn is_broken(&self) -> bool {
+        self.setbacks.iter().any(|setback| setback.broke)
+    }
+}
+
+/// A step that broke, or was left out.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Setback {
+    /// The name of the step's folder.
+    pub stage: String,
+    /// Whether it was tried.
+    pub broke: bool,
+    /// Its error, or why it was left out.
+    pub reason: String,
     #[doc(hidden)]
     #[serde(skip)]
     pub _non_exhaustive: (),
@@ -59,7 +83,7 @@ pub enum Ending {
     Undecided,
     /// A test failed.
     Failed,
-    /// A test was not sound.
+    /// A test was not sound, or a stage broke.
     Invalid,
 }
 
@@ -110,7 +134,7 @@ pub struct Need {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Action {
-    /// Nothing: its results are current.
+    /// Nothing: its results are current, or it is left out.
     Skip,
     /// Runs it for the first time.
     Run,

@@ -91,8 +91,7 @@ impl Failure {
 
     /// For a run that was interrupted, and whose work is kept in `folder`.
     pub(crate) fn resumable(folder: &Path) -> Self {
-        let message =
-            format!("interrupted; to resume, repeat the command with --out {}", folder.display());
+        let message = format!("interrupted; {}", how_to_resume(folder));
         Self { message, ..Self::interrupted() }
     }
 
@@ -100,6 +99,12 @@ impl Failure {
     pub(crate) fn resumable_in(self, folder: &Path) -> Self {
         if self.status == Status::Interrupted { Self::resumable(folder) } else { self }
     }
+}
+
+pub(crate) fn how_to_resume(folder: &Path) -> String {
+    let folder = folder.to_string_lossy();
+    let folder = shlex::try_quote(&folder).unwrap_or_default();
+    format!("to go on, run `plylab resume {folder}`, or repeat the command with --out {folder}")
 }
 
 macro_rules! from_errors {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use plylab_rules::cpu::cores;
 use plylab_samples::Unfit;
-use plylab_store::{MANIFEST_FILE, SUMMARY_FILE};
+use plylab_store::{MANIFEST_FILE, RUNS_FOLDER, SUMMARY_FILE};
 
 use crate::{Failure, Job};
 
@@ -52,10 +52,12 @@ impl Out {
 
     /// The folder given, or else a new one whose name starts with `stem`.
     pub fn given_or_new(&self, stem: &str) -> Result<PathBuf, Failure> {
-        match &self.folder {
-            Some(folder) => Ok(folder.clone()),
-            None => Ok(plylab_store::fresh_folder(Path::new("runs"), stem)?),
+        let runs = Path::new(RUNS_FOLDER);
+        let Some(folder) = &self.folder else { return Ok(plylab_store::fresh_folder(runs, stem)?) };
+        if folder.starts_with(runs) && folder != runs && !runs.exists() {
+            plylab_store::make_runs_folder(runs)?;
         }
+        Ok(folder.clone())
     }
 }
 

@@ -39,6 +39,8 @@ mod finish;
 mod flags;
 mod games;
 mod job;
+#[doc(hidden)]
+pub mod lab;
 mod rated_games;
 mod rating_list;
 mod reading;

@@ -16,7 +16,8 @@ use crate::{
 const FORMAT: u64 = 1;
 
 /// The keys of a stage that are not flags of its command.
-pub(crate) const STAGE_KEYS: [&str; 3] = ["name", "command", "title"];
+pub(crate) const STAGE_KEYS: [&str; 4] = ["name", "command", "title", IF_PASSED];
+const IF_PASSED: &str = "if-passed";
 
 /// A pipeline whose form is right. [`Plan`](crate::Plan) checks what its stages ask for.
 #[derive(Debug)]
@@ -47,6 +48,8 @@ pub(crate) struct Stage {
     pub(crate) command: String,
     pub(crate) command_offset: usize,
     pub(crate) keys: Vec<Key>,
+    /// The earlier stage that must pass for this one to run.
+    pub(crate) if_passed: Option<String>,
 }
 
 #[derive(Debug)]
@@ -91,8 +94,10 @@ impl Pipeline {
         let variables = top.within("vars")?.into_iter().map(|field| variable(field, &mut names));
         let variables = variables.collect::<Result<_, _>>()?;
         let tables = top.get("stage").map_or(Ok(Vec::new()), |field| field.tables())?;
-        let stages = tables.iter().map(|fields| stage(fields, &mut names));
-        let stages: Vec<Stage> = stages.collect::<Result<_, _>>()?;
+        let mut stages = Vec::new();
+        for fields in &tables {
+            stages.push(stage(fields, &stages, &mut names)?);
+        }
         if stages.is_empty() {
             return Err(Mistake::new(0, "a pipeline needs at least one [[stage]]"));
         }
@@ -160,14 +165,21 @@ fn variable(field: Field<'_>, names: &mut Names) -> Result<Variable, Mistake> {
     })
 }
 
-fn stage(fields: &Fields<'_>, names: &mut Names) -> Result<Stage, Mistake> {
+fn stage(fields: &Fields<'_>, earlier: &[Stage], names: &mut Names) -> Result<Stage, Mistake> {
     let (name, command) = (fields.require("name")?, fields.require("command")?);
     let flags = fields.all.iter().filter(|field| !STAGE_KEYS.contains(&field.key));
     let keys = flags.map(|field| {
         let values = field.items().into_iter().map(Template::of).collect::<Result<_, _>>()?;
         Ok(Key { name: field.key.to_owned(), offset: field.offset, values })
     });
+    let prerequisite = |field: Field<'_>| match field.text()? {
+        name if earlier.iter().any(|stage| stage.name == name) => Ok(name),
+        name => {
+            Err(field.mistake(unknown("earlier stage", &name, earlier.iter().map(|it| &*it.name))))
+        }
+    };
     Ok(Stage {
+        if_passed: fields.get(IF_PASSED).map(prerequisite).transpose()?,
         name: names.claim(&name.text()?, name)?,
         offset: fields.offset,
         title: fields.text("title")?,
@@ -203,12 +215,12 @@ fn repeat(field: Field<'_>, stages: &[Stage]) -> Result<Repeat, Mistake> {
 }
 
 fn keep(field: Field<'_>, stages: &[Stage], names: &mut Names) -> Result<Keep, Mistake> {
-    let fields = field.table()?.only(&["start", "file", "if-passed"])?;
+    let fields = field.table()?.only(&["start", "file", IF_PASSED])?;
     Ok(Keep {
         name: names.claim(field.key, field)?,
         start: fields.get("start").map(Template::of).transpose()?,
         file: Template::of(fields.require("file")?)?,
-        test: stage_named(fields.require("if-passed")?, stages, &["sprt"])?,
+        test: stage_named(fields.require(IF_PASSED)?, stages, &["sprt"])?,
     })
 }
 

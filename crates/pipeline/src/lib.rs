@@ -22,6 +22,7 @@ mod dry_run;
 mod error;
 mod fields;
 mod file;
+mod gate;
 mod guard;
 mod key;
 mod plan;
@@ -38,5 +39,7 @@ pub use file::Pipeline;
 pub use key::{Change, Key};
 pub use plan::{Commands, Plan, Refusal};
 pub use plylab_formats::pipeline::{Action, Ending, Kept, Need, Share, StageSummary, Summary};
+#[doc(hidden)]
+pub use run::Mishap;
 pub use source::{Source, built_in};
 pub use step::{Setting, Step};

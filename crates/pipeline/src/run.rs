@@ -2,16 +2,34 @@
 
 use std::{fs, path::Path};
 
+use plylab_formats::pipeline::Setback;
 use plylab_store::{Manifest, Resume, Run};
 use serde_json::{Map, Value, json};
 
 use crate::{
-    Ending, Error, Kept, Need, Plan, StageSummary, Step, Summary, guard::is_a_stages_file,
-    plan::Visit, reuse::Survey,
+    Action, Ending, Error, Kept, Need, Plan, StageSummary, Step, Summary,
+    gate::Gate,
+    guard::is_a_stages_file,
+    plan::Visit,
+    reuse::{Outcome, Survey, need},
 };
 
 /// The kind of a pipeline's run folder.
 pub(crate) const KIND: &str = plylab_formats::Kind::Pipeline.name();
+
+/// What follows from a step's error.
+#[derive(Debug)]
+pub enum Mishap<E> {
+    /// The run ends with this error, and has no summary.
+    Abort(E),
+    /// The step is broken, and the summary says so.
+    Broke {
+        /// The error, in words.
+        reason: String,
+        /// Whether the steps that do not need it still run.
+        keep_going: bool,
+    },
+}
 
 impl Plan<'_> {
     fn manifest(&self) -> Result<Manifest, Error> {
@@ -39,8 +57,20 @@ impl Plan<'_> {
     pub fn run<E: From<Error>>(
         &self,
         out: &Path,
+        announce: impl FnMut(&Need),
+        execute: impl FnMut(&Step) -> Result<(Ending, Value), E>,
+    ) -> Result<Summary, E> {
+        self.run_through(out, announce, execute, |_, error| Mishap::Abort(error))
+    }
+
+    /// The same, but that `weigh` says what follows from a step's error.
+    #[doc(hidden)]
+    pub fn run_through<E: From<Error>>(
+        &self,
+        out: &Path,
         mut announce: impl FnMut(&Need),
         mut execute: impl FnMut(&Step) -> Result<(Ending, Value), E>,
+        mut weigh: impl FnMut(&Step, E) -> Mishap<E>,
     ) -> Result<Summary, E> {
         let mut run = self.open(out)?;
         let mut summary = Summary {
@@ -48,21 +78,44 @@ impl Plan<'_> {
             share: self.pipeline.share.clone(),
             ..Summary::default()
         };
-        self.walk(&run.folder().to_string_lossy(), |visit| {
-            let step = &visit.step;
-            let survey = Survey::of(step, out, self.commands)?;
+        let (mut gate, mut halted_by) = (Gate::default(), None);
+        let mut take = |step: &Step, announce: &mut dyn FnMut(&Need)| {
+            let survey = Survey::of(step, out, self.commands)
+                .inspect_err(|_| announce(&need(step, Action::Run, "")))?;
             announce(&survey.need);
             survey.begin()?;
-            let outcome = match survey.outcome.clone() {
-                Some(outcome) => outcome,
-                None => {
-                    let (ending, result) = execute(step)?;
-                    give_folder(&run, step, &result)?;
-                    survey.finish(ending, result, self.commands.files(&step.command))?
+            if let Some(outcome) = survey.outcome.clone() {
+                return Ok(outcome);
+            }
+            let (ending, result) = execute(step)?;
+            give_folder(&run, step, &result)?;
+            Ok(survey.finish(ending, result, self.commands.files(&step.command))?)
+        };
+        self.walk(&run.folder().to_string_lossy(), |visit| {
+            let step = &visit.step;
+            let (broke, reason) = if let Some(stage) = &halted_by {
+                (false, format!("the run ended at `{stage}`"))
+            } else if let Some(reason) = gate.bars(visit, out) {
+                announce(&need(step, Action::Skip, &reason));
+                (false, reason)
+            } else {
+                match take(step, &mut announce).map_err(|error| weigh(step, error)) {
+                    Ok(Outcome { ending, summary: result, .. }) => {
+                        record(&mut summary, &run, visit, ending, result)?;
+                        gate.ended(visit, ending == Ending::Done);
+                        return Ok(ending == Ending::Done);
+                    }
+                    Err(Mishap::Abort(error)) => return Err(error),
+                    Err(Mishap::Broke { reason, keep_going }) => {
+                        halted_by = (!keep_going).then(|| step.name.clone());
+                        (true, reason)
+                    }
                 }
             };
-            record(&mut summary, &run, visit, outcome.ending, outcome.summary)?;
-            Ok::<_, E>(outcome.ending == Ending::Done)
+            gate.lacks(visit);
+            let stage = step.name.clone();
+            summary.setbacks.push(Setback { stage, broke, reason, _non_exhaustive: () });
+            Ok(false)
         })?;
         summary.ending = worst_ending(&summary);
         remove_stale_copies(&summary, out)?;
@@ -132,6 +185,9 @@ fn record(
 }
 
 fn worst_ending(pipeline: &Summary) -> Ending {
+    if pipeline.is_broken() {
+        return Ending::Invalid;
+    }
     let ever_passed =
         |name: &str| pipeline.stages.iter().any(|s| s.name == name && s.ending == Ending::Done);
     let counts = |stage: &&StageSummary| {

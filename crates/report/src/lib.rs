@@ -9,15 +9,22 @@ mod error;
 #[doc(hidden)]
 pub mod kit;
 mod pages;
+#[doc(hidden)]
+pub mod standing;
 
 use std::path::{Path, PathBuf};
 
 pub use error::{Error, Result};
 
-use kit::Folder;
+use kit::{Folder, Page};
+use plylab_formats::lab::RunStatus;
 
 /// The name of the report in a run folder.
 pub const REPORT_FILE: &str = "report.html";
+
+/// The style sheet of every page.
+#[doc(hidden)]
+pub const STYLE: &str = include_str!("kit/style.css");
 
 /// A report that has been written.
 #[derive(Clone, Debug)]
@@ -32,11 +39,34 @@ pub struct Report {
 /// Writes the `report.html` of the run in `folder`, replacing any older one.
 pub fn write(folder: &Path) -> Result<Report> {
     let folder = Folder::open(folder)?;
-    let page = pages::page(&folder).map_err(|error| match error {
+    save(&page(&folder)?, &folder)
+}
+
+/// The same for a run that has not ended. `results` is a folder with its files as they stand.
+#[doc(hidden)]
+pub fn write_unfinished(
+    folder: &Path,
+    run: &RunStatus,
+    stages: &[RunStatus],
+    results: Option<&Path>,
+) -> Result<Report> {
+    let mut page = match results {
+        Some(results) => page(&Folder::open(results)?)?,
+        None => standing::page(run, stages),
+    };
+    page.answer = [standing::preamble(run), page.answer].into_iter().collect();
+    save(&page, &Folder::open(folder)?)
+}
+
+fn page(folder: &Folder) -> Result<Page> {
+    pages::page(folder).map_err(|error| match error {
         Error::Query(_) => folder.damaged_table().unwrap_or(error),
         error => error,
-    })?;
+    })
+}
+
+fn save(page: &Page, folder: &Folder) -> Result<Report> {
     let path = folder.path(REPORT_FILE);
     plylab_store::write_file(&path, page.document(folder.manifest()))?;
-    Ok(Report { path, answer: page.answer.plain_text() })
+    Ok(Report { path, answer: page.answer.plain_text().trim_end().into() })
 }

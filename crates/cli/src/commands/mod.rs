@@ -2,12 +2,19 @@
 
 mod completions;
 mod cutechess;
+mod dashboard;
 mod dump;
+mod queue;
+mod resume;
 mod serve;
+mod status;
 
 pub(crate) use self::{
     completions::CompletionsJob,
     cutechess::{CutechessJob, FastchessJob},
     dump::DumpJob,
     serve::ServeJob,
+};
+pub(crate) use self::{
+    dashboard::DashboardJob, queue::with_queue, resume::ResumeJob, status::StatusJob,
 };

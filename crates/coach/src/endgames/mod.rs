@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use self::drills::{DRILLS, Drill, Goal};
 use self::opponent::Prospect;
-use crate::error::{Answer, Refusal};
+use crate::error::{Answer, Refusal, stale};
 use crate::request::Nothing;
 use crate::view::{self, Hint, Note, Scene, count, san, uci};
 use crate::{Coach, entry, think::best_line};
@@ -171,7 +171,7 @@ fn replace(coach: &Coach, id: &str, old: Option<&Attempt>, new: &Attempt) -> Ans
     coach.store.update(|progress| {
         let record = progress.endgames.entry(id.into()).or_default();
         if record.attempt.as_ref() != old {
-            return Err(Refusal::stale());
+            return Err(stale());
         }
         record.done += u32::from(matches!(new.note, Note::Good(_)));
         record.attempt = Some(new.clone());
@@ -219,7 +219,7 @@ pub(crate) struct Played {
 
 pub(crate) fn make_move(coach: &Coach, Played { id, text }: Played) -> Answer<Value> {
     let goal = drill(&id)?.goal;
-    let old = attempt(coach, &id).filter(Attempt::is_open).ok_or_else(Refusal::stale)?;
+    let old = attempt(coach, &id).filter(Attempt::is_open).ok_or_else(stale)?;
     let mut new = old.clone();
     new.advance(coach, goal, &text)?;
     replace(coach, &id, Some(&old), &new)
@@ -227,23 +227,21 @@ pub(crate) fn make_move(coach: &Coach, Played { id, text }: Played) -> Answer<Va
 
 pub(crate) fn take_back(coach: &Coach, Which { id, .. }: Which) -> Answer<Value> {
     let goal = drill(&id)?.goal;
-    let old = attempt(coach, &id).ok_or_else(Refusal::stale)?;
+    let old = attempt(coach, &id).ok_or_else(stale)?;
     let mut new = Attempt { note: task(goal), ..old.clone() };
     new.moves.truncate(old.moves.len().saturating_sub(1) / 2 * 2);
     replace(coach, &id, Some(&old), &new)
 }
 
 pub(crate) fn hint(coach: &Coach, Which { id, .. }: Which) -> Answer<Hint> {
-    let game = attempt(coach, &id).filter(Attempt::is_open).ok_or_else(Refusal::stale)?.game()?;
+    let game = attempt(coach, &id).filter(Attempt::is_open).ok_or_else(stale)?.game()?;
     let position = game.position();
     let (mv, why) = match coach.tables.moves(position).and_then(|moves| {
         moves.into_iter().max_by_key(|&(mv, verdict)| (verdict, position.captured(mv)))
     }) {
         Some((mv, Verdict::Win(moves))) => (mv, format!("mates in {moves}")),
         Some((mv, _)) => (mv, "holds the draw".into()),
-        None => {
-            (best_line(&game).ok_or_else(Refusal::stale)?.moves[0], "is the engine's choice".into())
-        }
+        None => (best_line(&game).ok_or_else(stale)?.moves[0], "is the engine's choice".into()),
     };
     Ok(Hint { uci: uci(mv), text: format!("{} {why}.", san(position, mv)) })
 }

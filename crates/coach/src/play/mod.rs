@@ -15,7 +15,7 @@ pub(crate) use self::{
     reason::reason,
     review::{retry, review},
 };
-use crate::error::{Answer, Refusal};
+use crate::error::{Answer, Refusal, stale};
 use crate::progress::Progress;
 use crate::request::Nothing;
 use crate::view::{self, Hint, Note, Scene, uci};
@@ -67,7 +67,7 @@ impl Saved {
         let game = self.game()?;
         let is_awaited =
             self.result(&game) == GameResult::Unknown && game.position().turn() == color;
-        if is_awaited { Ok(game) } else { Err(Refusal::stale()) }
+        if is_awaited { Ok(game) } else { Err(stale()) }
     }
 
     /// How the game stands for the learner, in a word or two.
@@ -198,7 +198,7 @@ pub(crate) struct Played {
 pub(crate) fn make_move(coach: &Coach, Played { id, ply, text }: Played) -> Answer<GameView> {
     change(coach, id, |saved| {
         if saved.moves.len() != ply {
-            return Err(Refusal::stale());
+            return Err(stale());
         }
         let mv = entry::read(saved.awaiting(saved.color())?.position(), &text)?;
         saved.moves.push(uci(mv));
@@ -211,7 +211,7 @@ pub(crate) fn reply(coach: &Coach, Which { id }: Which) -> Answer<GameView> {
     let before = load(coach, id)?;
     let game = before.awaiting(!before.color())?;
     let mv = Levels::shipped().pick(&game, before.level.into(), before.seed);
-    let mv = mv.ok_or_else(Refusal::stale)?;
+    let mv = mv.ok_or_else(stale)?;
     change(coach, id, |saved| {
         if *saved == before {
             saved.moves.push(uci(mv));
@@ -227,7 +227,7 @@ pub(crate) fn hint(coach: &Coach, Which { id }: Which) -> Answer<Hint> {
         return Err(Refusal::new(hyper::StatusCode::FORBIDDEN, message));
     }
     let game = saved.awaiting(saved.color())?;
-    let line = best_line(&game).ok_or_else(Refusal::stale)?;
+    let line = best_line(&game).ok_or_else(stale)?;
     Ok(Hint { uci: uci(line.moves[0]), text: reason(game.position(), &line) })
 }
 

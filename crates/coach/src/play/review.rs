@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Saved, Which, load, reason};
-use crate::error::{Answer, Refusal};
+use crate::error::{Answer, Refusal, stale};
 use crate::think::{self, THINKING_TIME};
 use crate::view::{self, Note, Scene, san, uci};
 use crate::{Coach, entry};
@@ -108,7 +108,7 @@ pub(crate) fn retry(coach: &Coach, Retry { id, ply, text, reveal }: Retry) -> An
     let limits = Limits::default().nodes(4 * NODES).move_time(THINKING_TIME);
     let search = |moves: &[Move]| {
         think::search(&mut Engine::default(), &game, &limits.clone().root_moves(moves))
-            .ok_or_else(Refusal::stale)
+            .ok_or_else(stale)
     };
     let best = search(&[])?;
     let line = match tried {

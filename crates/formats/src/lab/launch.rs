@@ -1,6 +1,6 @@
 //! How a command was started, in enough detail to start it again.
 
-use std::{collections::BTreeMap, path::PathBuf, time::SystemTime};
+use std::{collections::BTreeMap, fmt, path::PathBuf, time::SystemTime};
 
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +34,19 @@ pub struct Launch {
     pub pins: Vec<Pin>,
 }
 
+impl Launch {
+    /// The command as one would type it into a shell.
+    pub fn command_line(&self) -> String {
+        let is_plain = |c: char| c.is_alphanumeric() || "-_=,./:+@%~".contains(c);
+        let words = self.command.iter().map(|word| {
+            // shlex quotes every `=` and `,`, which would make a spec hard to read.
+            let is_safe = word.chars().all(is_plain) && !word.is_empty() && !word.starts_with('~');
+            shlex::try_quote(word).ok().filter(|_| !is_safe).unwrap_or(word.into())
+        });
+        words.fold("plylab".into(), |line, word| format!("{line} {word}"))
+    }
+}
+
 /// What one `git=` stood for.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Pin {
@@ -60,6 +73,14 @@ pub struct Machine {
     pub processor: Option<String>,
     /// The cores that the run could use.
     pub cores: usize,
+}
+
+impl fmt::Display for Machine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { host, system, processor, cores } = self;
+        let processor = processor.as_ref().map(|name| format!(" of {name}")).unwrap_or_default();
+        write!(f, "{host}: {system}, {cores} cores{processor}")
+    }
 }
 
 /// The time in UTC, such as `2026-03-01T17:04:59Z`. These sort as text.

@@ -61,7 +61,7 @@ impl Lead<'_> {
         let plan = Plan::new(pipeline, &request.set, &commands)?;
         // An earlier lead has announced the stages up to the one that it left to the tasks.
         let announced = desk.read::<Round>()?.map(|round| round.stage);
-        stages::walk(&plan, &desk.out, announced, runner, |step| self.execute(step))
+        stages::walk(&plan, &desk.out, announced, false, runner, |step| self.execute(step))
     }
 
     fn execute(&self, step: &Step) -> Result<Finished, Halt> {

@@ -59,7 +59,7 @@ pub(crate) fn run(
         }
         Some(desk) => return Err(is_busy(&desk)),
         None if plan.dry_run(out)?.iter().all(|need| need.action == Action::Skip) => {
-            return stages::here(plan, out, runner).map(Submission::Ended);
+            return stages::here(plan, out, false, runner).map(Submission::Ended);
         }
         None => submit(plan, request, out, flags, watch)?,
     };

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::{Failure, Finished, Input, Job, Runner};
 
-/// Write a run's report.html again, from its folder alone
+/// Write a run's report.html from its folder alone; an unfinished run's gives its present standing
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  plylab report runs/sprt-001")]
 pub(super) struct ReportJob {
@@ -25,7 +25,7 @@ impl Job for ReportJob {
     }
 
     fn work(self, _: &Runner) -> Result<Finished, Failure> {
-        let report = plylab_report::write(&self.folder)?;
+        let report = crate::lab::report(&self.folder)?;
         let (answer, path) = (report.answer, report.path.to_string_lossy());
         Ok(Finished::new(format!("{answer}\n{path}"), json!({ "answer": answer, "report": path })))
     }

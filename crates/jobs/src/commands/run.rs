@@ -31,6 +31,10 @@ pub struct PipelineJob {
     #[arg(long, conflicts_with = "check")]
     pub dry_run: bool,
 
+    /// After a stage breaks, run the stages that do not need it
+    #[arg(long, conflicts_with = "on")]
+    pub keep_going: bool,
+
     /// The folder of all its stages.
     #[command(flatten)]
     pub out: Out,
@@ -77,8 +81,8 @@ impl PipelineOutcome {
 impl PipelineJob {
     /// A TOML file or a built-in pipeline, to be run on this machine with its variables' defaults.
     pub fn new(pipeline: impl Into<PathBuf>) -> Self {
-        let (set, check, dry_run, out, cluster) = Default::default();
-        Self { pipeline: pipeline.into(), set, check, dry_run, out, cluster }
+        let (set, check, dry_run, keep_going, out, cluster) = Default::default();
+        Self { pipeline: pipeline.into(), set, check, dry_run, keep_going, out, cluster }
     }
 }
 
@@ -86,6 +90,11 @@ impl Job for PipelineJob {
     const COMMAND: &str = "run";
     const IS_STAGE: bool = false;
     type Summary = PipelineOutcome;
+
+    fn rehearse(&self, runner: &Runner) -> Result<(), Failure> {
+        let pipeline = Pipeline::parse(Source::find(&self.pipeline)?)?;
+        Ok(Plan::new(pipeline, &self.set, &Stages::new(runner)).map(drop)?)
+    }
 
     fn work(self, runner: &Runner) -> Result<Finished<PipelineOutcome>, Failure> {
         let source = Source::find(&self.pipeline)?;
@@ -107,7 +116,9 @@ impl Job for PipelineJob {
         plan.spare(&out, &commands.inputs())?;
         if !self.cluster.is_on() {
             cluster::refuse_if_busy(&out)?;
-            return Ok(stages::here(&plan, &out, runner)?.map(PipelineOutcome::Ran));
+            return Ok(
+                stages::here(&plan, &out, self.keep_going, runner)?.map(PipelineOutcome::Ran)
+            );
         }
         match cluster::run(&plan, (&source, &self.set), &out, &self.cluster, runner)? {
             Submission::Ended(finished) => Ok(finished.map(PipelineOutcome::Ran)),

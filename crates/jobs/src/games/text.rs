@@ -7,6 +7,7 @@ pub(super) fn summary(summary: &Summary, conditions: &Conditions) -> String {
     let mut lines = Vec::new();
     if let Some(test) = &summary.test {
         let verdict = match test.verdict {
+            Some(Verdict::Undecided) if summary.interrupted => "undecided so far".to_owned(),
             Some(Verdict::Passed) => "passed".to_owned(),
             Some(Verdict::Failed) => "failed".to_owned(),
             Some(Verdict::Undecided) => "undecided".to_owned(),
@@ -28,6 +29,14 @@ pub(super) fn summary(summary: &Summary, conditions: &Conditions) -> String {
     match &summary.duel {
         Some(duel) => lines.extend(duel_lines(summary, duel)),
         None => lines.push(("Games", summary.games.to_string())),
+    }
+    for (place, player) in summary.players.iter().enumerate() {
+        let Some(source) = &player.source else { continue };
+        lines.push(match summary.test {
+            Some(_) => (["New", "Base"][place.min(1)], source.to_string()),
+            None if player.name == source.short() => ("Built", source.to_string()),
+            None => ("Built", format!("{} from {source}", player.name)),
+        });
     }
     if summary.forfeits > 0 {
         lines.push(("Forfeits", format!("{} (see incidents.log)", summary.forfeits)));

@@ -18,6 +18,13 @@ pub struct Group {
     pub(crate) example: &'static str,
 }
 
+impl Group {
+    /// With its line in the help, and an example.
+    pub const fn new(about: &'static str, example: &'static str) -> Self {
+        Self { about, example }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {
     command: &'static str,

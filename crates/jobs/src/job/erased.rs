@@ -29,6 +29,7 @@ pub(crate) trait Erased {
     fn stops_cleanly(&self) -> bool;
     fn reads(&self) -> Vec<Input<'_>>;
     fn check(&self) -> Result<(), Failure>;
+    fn rehearse(&self, runner: &Runner) -> Result<(), Failure>;
     fn sharing(&self) -> Result<Sharing, Failure>;
     fn take_shard(&mut self, shard: Shard, cores: usize, folder: PathBuf);
     fn run(self: Box<Self>, runner: &Runner) -> Result<Finished, Failure>;
@@ -53,6 +54,10 @@ impl<J: Job> Erased for J {
 
     fn check(&self) -> Result<(), Failure> {
         Job::check(self)
+    }
+
+    fn rehearse(&self, runner: &Runner) -> Result<(), Failure> {
+        Job::rehearse(self, runner)
     }
 
     fn sharing(&self) -> Result<Sharing, Failure> {

@@ -66,6 +66,14 @@ pub trait Job: clap::Args + 'static {
         Effect::among(Self::EFFECTS, flag)
     }
 
+    /// Finds the mistakes in what it reads, without building anything, and pins its revisions.
+    #[doc(hidden)]
+    fn rehearse(&self, _runner: &Runner) -> Result<(), Failure> {
+        // Each is looked at, so that a file which is yet to be made leaves no revision unpinned.
+        let checked: Vec<_> = self.reads().into_iter().map(Input::check).collect();
+        checked.into_iter().collect()
+    }
+
     /// How the tasks of a cluster share its work.
     #[doc(hidden)]
     fn sharing(&self) -> Result<Sharing, Failure> {
@@ -113,6 +121,20 @@ impl<'a> Input<'a> {
                 words.map(PathBuf::from).filter(|path| path.is_file()).collect()
             }
             Self::BuiltIn => Vec::new(),
+        }
+    }
+
+    fn check(self) -> Result<(), Failure> {
+        match self {
+            Self::File(path) if path == "-" => {
+                Err(Failure::bad_input("standard input cannot be kept for later"))
+            }
+            Self::File(path) => path
+                .metadata()
+                .map(drop)
+                .map_err(|cause| Failure::bad_input(format_args!("{}: {cause}", path.display()))),
+            Self::Engine(spec) => spec.check(&|_| false).map_err(Failure::bad_input),
+            Self::Command(_) | Self::BuiltIn => Ok(()),
         }
     }
 

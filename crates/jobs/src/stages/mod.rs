@@ -6,10 +6,10 @@ mod key;
 use std::path::Path;
 
 use plylab_formats::Event;
-use plylab_pipeline::{Ending, Need, Plan, Step, Summary};
+use plylab_pipeline::{Ending, Mishap, Need, Plan, Step, Summary};
 
 pub(crate) use self::commands::Stages;
-use crate::{Failure, Finished, Runner, Status};
+use crate::{Failure, Finished, Runner, Status, finish::how_to_resume};
 
 /// Why a walk through the stages ended before the last.
 pub(crate) enum Halt {
@@ -25,20 +25,26 @@ impl<E: Into<Failure>> From<E> for Halt {
 }
 
 /// Runs every stage in this process.
-pub(crate) fn here(plan: &Plan, out: &Path, runner: &Runner) -> Result<Finished<Summary>, Failure> {
+pub(crate) fn here(
+    plan: &Plan,
+    out: &Path,
+    keep_going: bool,
+    runner: &Runner,
+) -> Result<Finished<Summary>, Failure> {
     let execute = |step: &Step| Ok(runner.catalogue().parse(&step.arguments)?.run(runner)?);
-    walk(plan, out, None, runner, execute).map_err(|halt| match halt {
+    walk(plan, out, None, keep_going, runner, execute).map_err(|halt| match halt {
         Halt::Failed(failure) => failure,
         Halt::HandedOver => unreachable!("no stage is handed over here"),
     })
 }
 
 /// Has `execute` run each stage that is not current, and writes the report. The stages up to
-/// `announced` are not announced again.
+/// `announced` are not announced again. A broken stage ends the walk, unless it is to `keep_going`.
 pub(crate) fn walk(
     plan: &Plan,
     out: &Path,
     mut announced: Option<String>,
+    keep_going: bool,
     runner: &Runner,
     mut execute: impl FnMut(&Step) -> Result<Finished, Halt>,
 ) -> Result<Finished<Summary>, Halt> {
@@ -51,7 +57,7 @@ pub(crate) fn walk(
             watch.tell(Event::Stage { number, steps, need: need.clone() });
         }
     };
-    let mut run_step = |step: &Step| {
+    let run_step = |step: &Step| {
         if watch.is_stopped() {
             return Err(Failure::interrupted().into());
         }
@@ -59,20 +65,37 @@ pub(crate) fn walk(
         watch.tell(Event::StageEnded { text });
         Ok((ending(status)?, summary))
     };
-    let summary = plan.run(out, announce, |step| {
-        run_step(step).map_err(|halt| match halt {
-            Halt::Failed(failure) => Halt::Failed(at_stage(failure, step, out)),
-            halt => halt,
-        })
-    });
-    let summary = summary.map_err(|halt| match halt {
-        // A stop cut short the build or the start of an engine, which is not to blame.
-        Halt::Failed(Failure { status: Status::BadInput, .. }) if watch.is_stopped() => {
-            Failure::interrupted().into()
+    let mut fatal = None;
+    let weigh = |step: &Step, halt| match halt {
+        // A stop may have cut short the build or the start of an engine, which is not to blame.
+        Halt::Failed(failure) if failure.status == Status::Interrupted || watch.is_stopped() => {
+            let message = format!("interrupted in stage `{}`; {}", step.name, how_to_resume(out));
+            Mishap::Abort(Halt::Failed(Failure { message, ..Failure::interrupted() }))
         }
-        halt => halt,
+        Halt::Failed(Failure { status, message }) => {
+            let at_stage = format!("stage `{}`: ", step.name);
+            let reason = message.strip_prefix(&at_stage).unwrap_or(&message).to_owned();
+            if keep_going {
+                watch.tell(Event::StageEnded { text: format!("error: {reason}") });
+            } else {
+                fatal = Some(Failure { status, message: at_stage + &reason });
+            }
+            Mishap::Broke { reason, keep_going }
+        }
+        Halt::HandedOver => Mishap::Abort(halt),
+    };
+    let summary = plan.run_through(out, announce, run_step, weigh).inspect_err(|halt| {
+        if matches!(halt, Halt::Failed(Failure { status: Status::Interrupted, .. })) {
+            // The interruption is what there is to tell.
+            _ = crate::lab::report(out);
+        }
     })?;
-    let report = plylab_report::write(out)?;
+    let report = plylab_report::write(out);
+    if let Some(failure) = fatal {
+        report.iter().for_each(|it| watch.note(format_args!("so far: {}", it.path.display())));
+        return Err(failure.into());
+    }
+    let report = report?;
     let status = match summary.ending {
         Ending::Done => Status::Done,
         Ending::Undecided => Status::Undecided,
@@ -92,16 +115,4 @@ fn ending(status: Status) -> Result<Ending, Failure> {
         Status::BadInput => Err(Failure::bad_input("its input was refused")),
         Status::Interrupted => Err(Failure::interrupted()),
     }
-}
-
-fn at_stage(failure: Failure, step: &Step, out: &Path) -> Failure {
-    let message = match failure.status {
-        Status::Interrupted => format!(
-            "interrupted in stage `{}`; to resume the whole pipeline, repeat its command with --out {}",
-            step.name,
-            out.display()
-        ),
-        _ => format!("stage `{}`: {}", step.name, failure.message),
-    };
-    Failure { message, ..failure }
 }

@@ -2,7 +2,7 @@
 
 use plylab_formats::{
     Kind, games,
-    pipeline::{Kept, Share, StageSummary},
+    pipeline::{Kept, Setback, Share, StageSummary},
     tune,
 };
 use plylab_stats::{Estimate, Verdict};
@@ -66,6 +66,12 @@ impl Stages<'_> {
         self.stages.iter().any(|stage| stage.kind == Some(kind))
     }
 
+    /// Whether it is a series of tests, none of which speaks for the others.
+    fn has_separate_tests(&self) -> bool {
+        let tests = self.stages.iter().filter(|stage| stage.kind == Some(Kind::Sprt));
+        tests.count() > 1 && self.generations().is_empty() && self.share.is_none()
+    }
+
     /// The tests of all generations, if there are generations.
     fn generations(&self) -> Vec<&Stage<'_>> {
         self.stages
@@ -103,18 +109,59 @@ pub(super) fn page(folder: &Folder) -> Result<Page> {
 
     let mut answer = Answer::default();
     answer.add_piece_values(&summary, shown);
-    if summary.generations().is_empty() {
+    if summary.has_separate_tests() {
+        answer.add_tally(&summary);
+    } else if summary.generations().is_empty() {
         answer.add_verdict(&summary);
     } else {
         answer.add_generations(&summary);
     }
     answer.add_share(&summary);
 
-    let mut page = Page::new(&stored.title, answer.sentence().unwrap_or(last_answer));
+    let mut sentence = breakage(&stored.setbacks).unwrap_or_default();
+    sentence.push(answer.sentence().unwrap_or(last_answer));
+    let mut page =
+        Page::new(&stored.title, sentence).section(stages_section(&summary, &stored.setbacks));
     page.figures = answer.figures;
     page.sections.extend(answer.overview.into_iter().chain(sections));
     let pointer = format!("There are warnings under {}.", warned.join(" and "));
     Ok(page.warnings((!warned.is_empty()).then_some(pointer)))
+}
+
+/// What must be said before any result.
+fn breakage(setbacks: &[Setback]) -> Option<Html> {
+    let broken = setbacks.iter().filter(|setback| setback.broke);
+    let names: Vec<_> = broken.map(|setback| format!("“{}”", setback.stage)).collect();
+    let noun = if names.len() == 1 { "Stage" } else { "Stages" };
+    (!names.is_empty())
+        .then(|| html!("{} {} <strong class=bad>broke</strong>. ", noun, names.join(", ")))
+}
+
+/// Every stage in a line, if the answer alone would hide how some of them ended.
+fn stages_section(summary: &Stages, setbacks: &[Setback]) -> Option<Section> {
+    if setbacks.is_empty() && !summary.has_separate_tests() {
+        return None;
+    }
+    let mut table = Table::new(["Stage", "Ending", "Result"]);
+    for stage in &summary.stages {
+        let ending = stage.verdict().map_or("done".into(), verdict_word);
+        let gain = stage.gain().filter(|_| stage.verdict() != Some(None));
+        table.row([
+            stage.heading().render(),
+            ending.render(),
+            gain.as_ref().map(elo_text).render(),
+        ]);
+    }
+    for Setback { stage, broke, reason, .. } in setbacks {
+        let ending =
+            if *broke { html!("<strong class=bad>broke</strong>") } else { html!("left out") };
+        table.row([
+            stage.render(),
+            ending,
+            html!("<span style=\"white-space:pre-wrap\">{}</span>", reason),
+        ]);
+    }
+    Some(Section::new("Stages").with(table))
 }
 
 /// Of many generations the page holds one in full: the last that was kept, or else the last.
@@ -207,6 +254,12 @@ impl Answer {
             .push(Figure::new("SPRT", verdict_word(test.verdict()?)).note(games).tone(tone));
         self.figures.push(elo_figure("Gain", &gain));
         Some(())
+    }
+
+    fn add_tally(&mut self, summary: &Stages) {
+        let tests = || summary.stages.iter().filter_map(Stage::verdict);
+        let passed = tests().filter(|verdict| *verdict == Some(Verdict::Passed)).count();
+        self.clauses.push(html!("<strong>{} of {}</strong> SPRTs passed", passed, tests().count()));
     }
 
     fn add_generations(&mut self, summary: &Stages) {

@@ -12,7 +12,7 @@ use hyper::{
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::{runtime, sync::Semaphore, task, time};
 
-use crate::error::{Answer, Refusal};
+use crate::{Answer, Refusal, Site, guard};
 
 const MAX_CONNECTIONS: usize = 128;
 /// Browsers send along the cookies of every other program on this host, up to 256 KiB in Chromium.
@@ -21,18 +21,6 @@ const MAX_HEAD_BYTES: usize = 512 << 10;
 const IDLE_TIMEOUT: Duration = Duration::from_secs(360);
 /// After a connection could not be taken, as when the process is out of files.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
-
-/// What answers requests.
-pub(crate) trait Site: Send + Sync + 'static {
-    /// The most bytes that any request may have in its body.
-    const MAX_BODY_BYTES: u64;
-
-    /// The most for a request to `path`.
-    fn body_limit(path: &str) -> u64;
-
-    /// The body is a refusal if it is too large or was cut short.
-    fn respond(&self, request: Request<Answer<Vec<u8>>>) -> Response<String>;
-}
 
 /// Answers on `listener` until the process ends.
 pub(crate) fn spawn(listener: TcpListener, site: impl Site) -> io::Result<()> {
@@ -74,7 +62,7 @@ async fn answer<S: Site>(
     let read = read_body(body, S::body_limit(head.uri.path()), 2 * S::MAX_BODY_BYTES);
     let late = |cause| Err(Refusal::new(StatusCode::REQUEST_TIMEOUT, cause));
     let body = time::timeout(IDLE_TIMEOUT, read).await.unwrap_or_else(late);
-    task::spawn_blocking(move || site.respond(Request::from_parts(head, body))).await
+    task::spawn_blocking(move || guard::respond(&*site, Request::from_parts(head, body))).await
 }
 
 /// A client reads a refusal only once its body has been taken, so up to `most_taken` bytes are.

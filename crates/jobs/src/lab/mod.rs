@@ -1,0 +1,12 @@
+//! Many runs at once: finding them, telling where each stands, starting one again, and the queue.
+
+pub mod launch;
+mod queue;
+mod report;
+mod status;
+mod survey;
+
+pub use queue::{Jobs, Queue};
+pub(crate) use report::report;
+pub use status::status;
+pub use survey::survey;
