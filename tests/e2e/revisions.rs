@@ -107,3 +107,28 @@ fn a_queue_pins_revisions_when_they_are_added_and_outlives_a_failed_build() {
     }
     assert!(lab.read("runs/sprt-003/worktree.diff").contains("+# an idea"));
 }
+
+#[test]
+#[ignore = "needs git and make"]
+fn the_manuals_workflow_fails_on_a_regression_and_not_on_a_gain() {
+    let manual = fs::read_to_string(crate::support::repository("docs/a-day.md")).unwrap();
+    let step = manual.split_once("run: |\n").unwrap().1.split_once("      - ").unwrap().0;
+    let lab = repository();
+    let strong = commit(&lab, "Strong");
+    let weak = format!("sed -u 's/^go .*/go nodes 1/' | '{}'", engine_binary().display());
+    lab.write("engine.sh", format!("#!/bin/sh\n{weak}\n"));
+    git(&lab, "commit -qam Weak");
+    let weak = git(&lab, "rev-parse HEAD");
+    for (base, new, status) in [(&strong, &weak, 1), (&weak, &strong, 0)] {
+        git(&lab, &format!("checkout -q {new}"));
+        let script = format!(
+            "rm -rf runs; plylab() {{ \"$PLYLAB\" \"$@\"; }}\n{}",
+            step.replace("--tc 2+0.02", "--nodes 300")
+        );
+        let mut shell = Command::new("bash");
+        shell.args(["-ec", &script]).current_dir(lab.path("")).env("BASE", base);
+        shell.env("PLYLAB", env!("CARGO_BIN_EXE_plylab")).env("PLYLAB_CACHE", lab.path(".cache"));
+        Ran::from(shell.env("GITHUB_STEP_SUMMARY", "step.md").output().unwrap()).exits(status);
+    }
+    assert!(lab.read("step.md").contains("    SPRT     passed"));
+}
