@@ -113,16 +113,27 @@ impl<'a> Fit<'a> {
     fn settle_prior(&mut self) {
         let players = self.values.len() - 1;
         for _ in 0..MAX_PRIOR_ROUNDS {
-            let trace = self.information().trace_of_inverse(players + 1);
-            let determined = (players as f64 - self.rating_prior * trace).max(0.0);
             let squares: f64 = self.values[..players].iter().map(|value| value * value).sum();
-            let better = (determined + 1.0) / (squares + USUAL_SPREAD.powi(2));
+            let better = (self.determined_ratings() + 1.0) / (squares + USUAL_SPREAD.powi(2));
             if (better / self.rating_prior - 1.0).abs() < PRIOR_SETTLED {
                 break;
             }
             self.rating_prior = better;
             self.settle();
         }
+    }
+
+    fn determined_ratings(&self) -> f64 {
+        let trace = self.information().trace_of_inverse(self.values.len());
+        ((self.values.len() - 1) as f64 - self.rating_prior * trace).max(0.0)
+    }
+
+    /// What one standard error in the logarithm of the prior's precision does to the gradient. With
+    /// `γ` of `n` ratings determined, that logarithm has a variance of about `2 n / γ²`.
+    fn doubt_of_prior(&self) -> Vec<f64> {
+        let ratings = &self.values[..self.values.len() - 1];
+        let error = (2.0 * ratings.len() as f64).sqrt() / (self.determined_ratings() + 1.0);
+        ratings.iter().map(|rating| error * self.rating_prior * rating).collect()
     }
 
     fn settle(&mut self) {
@@ -165,7 +176,12 @@ impl<'a> Fit<'a> {
     }
 
     fn system(&self, blocks: Vec<Block>) -> System {
-        System { blocks, advantage_prior: ADVANTAGE_PRIOR, rating_prior: self.rating_prior }
+        System {
+            blocks,
+            advantage_prior: ADVANTAGE_PRIOR,
+            rating_prior: self.rating_prior,
+            outer: Vec::new(),
+        }
     }
 
     pub(super) fn information(&self) -> System {
@@ -230,6 +246,9 @@ impl<'a> Fit<'a> {
         });
         let mut variance = self.system(blocks.collect());
         self.allow_for_the_unseen(&mut variance);
+        if self.rating_prior > 0.0 {
+            variance.outer = self.doubt_of_prior();
+        }
         variance
     }
 

@@ -37,6 +37,8 @@ pub(super) struct System {
     pub(super) advantage_prior: f64,
     /// The precision of a prior on each rating, or 0.
     pub(super) rating_prior: f64,
+    /// A vector over the players, or none, whose product with its own transpose is part of the matrix.
+    pub(super) outer: Vec<f64>,
 }
 
 impl System {
@@ -56,6 +58,11 @@ impl System {
             add_scaled(&mut last_row, &[block.mixed; L], &gap);
             add_scaled(&mut last_row, &[block.advantage; L], &advantage);
         }
+        let mut along = [0.0; L];
+        self.outer.iter().zip(vector).for_each(|(&x, row)| add_scaled(&mut along, &[x; L], row));
+        for (&x, row) in self.outer.iter().zip(&mut product) {
+            add_scaled(row, &[x; L], &along);
+        }
         product[last] = last_row;
         product
     }
@@ -69,6 +76,10 @@ impl System {
         let mut vectors = vec![[0.0; L]; rows];
         if self.rating_prior > 0.0 {
             vectors.fill_with(|| signs().map(|sign| sign * self.rating_prior.sqrt()));
+            let shared = signs();
+            for (&x, row) in self.outer.iter().zip(&mut vectors) {
+                add_scaled(row, &[x; L], &shared);
+            }
         }
         let mut last_row = signs().map(|sign| sign * self.advantage_prior.sqrt());
         for block in &self.blocks {
@@ -117,6 +128,7 @@ impl System {
 
     pub(super) fn diagonal(&self, rows: usize) -> Vec<f64> {
         let mut diagonal = vec![RIDGE + self.rating_prior; rows];
+        diagonal.iter_mut().zip(&self.outer).for_each(|(entry, x)| *entry += x * x);
         let last = diagonal.len() - 1;
         diagonal[last] = self.advantage_prior;
         for block in &self.blocks {
