@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, sync::atomic::AtomicBool};
 
-use plylab_arena::{Conditions, Contest, Host};
+use plylab_arena::{Conditions, Contest, Host, Team};
 use plylab_pgn::Reader;
 use plylab_players::Limit;
 use plylab_rules::Color;
@@ -90,12 +90,34 @@ fn an_opponent_joins_a_gauntlet_and_no_game_is_lost_or_played_again() {
         assert_eq!(lab.games(folder), earlier);
 
         lab.run(&line(4, 10)).exits(2).says("holds a different run");
+        lab.run(&line(6, 10).replace("p4", "p9")).exits(2).says("p3, p4: to add an opponent");
         lab.run(&line(6, 8)).exits(2).says("games was 10, now 8");
         lab.run(&line(6, 10).replace("p1,nodes=80", "p1,nodes=81")).exits(2);
         assert_eq!(lab.run(&line(5, 10)).exits(0).json()["pace"]["games"], 0);
     }
     lab.run(&among(3, "--games 2 --out R")).exits(0);
     lab.run(&among(4, "--games 2 --out R")).exits(2).says("holds a different run");
+}
+
+#[test]
+fn the_tasks_of_a_cluster_add_an_opponent_as_one_machine_does() {
+    let (lab, stop) = (Lab::new(), AtomicBool::new(false));
+    let team = Team::new(&lab.path("T"), 2, 1);
+    let prepare = |players: u32| {
+        let specs = (1..=players).map(|it| format!("builtin,nodes={}", 30 * it).parse().unwrap());
+        let mut contest = Contest::games(specs.collect(), 4, Conditions::new(None));
+        contest.gauntlet = true;
+        contest.prepare(Host::new(1), &mut |_| {}).unwrap()
+    };
+    prepare(2).run(&lab.path("T"), &stop, &mut |_| {}).unwrap();
+    for (players, task) in [(2, 1), (3, 2), (4, 1)] {
+        team.disband().unwrap();
+        assert!(prepare(players).play_as_task(&team, task, &stop, &mut |_| {}).unwrap());
+        let merge = prepare(players).merge_of(&team).unwrap();
+        merge.run(&lab.path("T"), &stop, &mut |_| {}).unwrap();
+        prepare(players).run(&lab.path("A"), &stop, &mut |_| {}).unwrap();
+    }
+    assert_eq!((lab.games("T").len(), lab.games("T")), (12, lab.games("A")));
 }
 
 #[test]

@@ -9,7 +9,7 @@ use plylab_store::{Manifest, journal_path};
 use serde::{Deserialize, Serialize};
 
 use super::{Contest, JOURNAL, MAX_GAMES, PreparedContest, read};
-use crate::Error;
+use crate::{Error, Participant, error::require};
 
 /// A gauntlet's players, and the games of each pairing, when more players joined it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,10 +44,25 @@ impl PreparedContest {
     /// left for the folder to refuse when it is opened.
     pub(super) fn carry_on_from(&mut self, folder: &Path) -> Result<(), Error> {
         if let Some(contest) = self.carried_on_from(folder) {
+            self.check_newcomers_are_last(folder)?;
             (self.schedule, self.planned) = contest.plan(contest.players.len())?;
             self.contest = contest;
         }
         Ok(())
+    }
+
+    fn check_newcomers_are_last(&self, folder: &Path) -> Result<(), Error> {
+        let Some((_, held)) = held_run(folder) else { return Ok(()) };
+        let [held, now] = [&held, &self.field.participants]
+            .map(|players| players.iter().map(|it| it.name.as_str()).collect::<Vec<_>>());
+        require(
+            now.len() <= held.len() || now.starts_with(&held),
+            format!(
+                "{} holds a gauntlet of {}: to add an opponent, keep those in their order and put it last",
+                folder.display(),
+                held.join(", ")
+            ),
+        )
     }
 
     pub(super) fn carried_on_from(&self, folder: &Path) -> Option<Contest> {
@@ -64,8 +79,12 @@ impl PreparedContest {
 
 /// The earlier eras and the present one of the gauntlet in `folder`, if it has played a game.
 fn held_gauntlet(folder: &Path) -> Option<(Vec<Era>, Era)> {
-    journal_path(folder, JOURNAL).metadata().ok().filter(|journal| journal.len() > 0)?;
-    let (contest, players) = read(&Manifest::read(folder).ok()?).ok()?;
+    let (contest, players) = held_run(folder)?;
     let held = Era { players: players.len(), games: contest.games? };
     contest.gauntlet.then_some((contest.earlier, held))
+}
+
+fn held_run(folder: &Path) -> Option<(Contest, Vec<Participant>)> {
+    journal_path(folder, JOURNAL).metadata().ok().filter(|journal| journal.len() > 0)?;
+    read(&Manifest::read(folder).ok()?).ok()
 }
