@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::support::{Lab, Ran, shared};
 
 /// The spec of `faulty.py`, which writes its process ids to `pids`.
-fn faulty(name: &str, args: &str) -> String {
+pub(crate) fn faulty(name: &str, args: &str) -> String {
     let program = shared("cases/engines/faulty.py");
     format!("{},name={name},args=--pidfile pids {args}", program.display())
 }
@@ -42,7 +42,7 @@ fn eventually(what: &str, condition: impl Fn() -> bool) {
     }
 }
 
-fn assert_no_process_is_left(lab: &Lab) {
+pub(crate) fn assert_no_process_is_left(lab: &Lab) {
     for pid in lab.read("pids").lines() {
         eventually(&format!("the end of process {pid}"), || {
             let state = Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap();

@@ -18,6 +18,8 @@ pub enum Kind {
     Puzzles,
     Calibrate,
     Pipeline,
+    Bisect,
+    Suite,
 }
 
 impl Kind {
@@ -34,6 +36,8 @@ impl Kind {
             Self::Puzzles => "puzzles",
             Self::Calibrate => "calibrate",
             Self::Pipeline => "pipeline",
+            Self::Bisect => "bisect",
+            Self::Suite => "suite",
         }
     }
 

@@ -18,6 +18,7 @@
 //! it cannot be, since plylab's other crates have to build it.
 
 pub mod analyse;
+pub mod bisect;
 pub mod calibrate;
 pub mod datagen;
 mod event;
@@ -31,6 +32,7 @@ pub mod pipeline;
 pub mod puzzles;
 pub mod reading;
 pub mod spsa;
+pub mod suite;
 pub mod train;
 pub mod tune;
 mod watch;

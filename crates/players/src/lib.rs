@@ -28,6 +28,7 @@ mod player;
 mod program;
 mod spec;
 mod uci;
+mod wire;
 
 pub use affinity::{Affinity, AffinityError};
 pub use capacity::{Capacity, Resource};
@@ -42,3 +43,5 @@ pub use plylab_formats::{Limit, LimitError, TimeControl};
 pub use spec::{Spec, SpecError};
 #[doc(hidden)]
 pub use uci::{Audit, Lapse, LinePattern, PvFault, read_engine_output};
+#[doc(hidden)]
+pub use wire::{Launcher, Received, Wire};

@@ -3,6 +3,7 @@
 mod book;
 mod generator;
 mod polyglot;
+mod size;
 mod varied;
 
 use std::path::PathBuf;

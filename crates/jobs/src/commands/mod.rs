@@ -1,7 +1,9 @@
 //! One module for each command, or group of commands.
 
 mod analyse;
+mod bisect;
 mod calibrate;
+mod check_engine;
 mod data;
 mod datagen;
 mod init;
@@ -9,13 +11,16 @@ mod matches;
 mod merge;
 mod perft;
 mod pgn;
+mod probe;
 mod puzzles;
 mod rate;
 mod report;
 mod run;
+mod speed;
 mod sprt;
 mod spsa;
 mod stats;
+mod suite;
 #[cfg(test)]
 mod tests;
 mod train;
@@ -40,6 +45,10 @@ impl Catalogue {
             .with::<MatchJob>()
             .with::<SprtJob>()
             .with::<spsa::SpsaJob>()
+            .with::<bisect::BisectJob>()
+            .with::<speed::SpeedJob>()
+            .with::<suite::SuiteJob>()
+            .with::<check_engine::CheckEngineJob>()
             .with::<datagen::DatagenJob>()
             .with::<data::ConvertJob>()
             .with::<data::CheckJob>()

@@ -46,6 +46,7 @@ fn each_effect_is_of_a_flag_that_its_job_has() {
     check::<MatchJob>();
     check::<SprtJob>();
     check::<spsa::SpsaJob>();
+    check::<bisect::BisectJob>();
     check::<datagen::DatagenJob>();
     check::<analyse::AnalyseJob>();
     check::<calibrate::CalibrateJob>();
@@ -60,6 +61,9 @@ fn a_job_reads_the_files_that_it_is_given_and_not_those_that_it_writes() {
         ("train a --start b", "a b"),
         ("train a --start default", "a"),
         ("data convert a --to text -o b", "a"),
+        ("bisect --good x --bad y --book a --log b", "a"),
+        ("suite a --out b", "a"),
+        ("speed --engine x --engine y --positions a", "a"),
         ("puzzles a --reference b", "a b"),
         (
             "calibrate --human a --shape b --results c --bot x --levels d --figures e --cache f",
@@ -76,7 +80,7 @@ fn a_job_reads_the_files_that_it_is_given_and_not_those_that_it_writes() {
 }
 
 /// Runs a small job of each kind in a folder named after its command.
-fn run_each_kind(root: &Path, runner: &Runner) -> [Kind; 9] {
+fn run_each_kind(root: &Path, runner: &Runner) -> [Kind; 10] {
     let runs = [
         (Kind::Match, "--engine builtin --engine builtin --no-pairs --games 30 --nodes 30"),
         (Kind::Sprt, "--base builtin --new builtin,nodes=60 --max-games 4 --nodes 30"),
@@ -87,7 +91,9 @@ fn run_each_kind(root: &Path, runner: &Runner) -> [Kind; 9] {
         (Kind::Analyse, "@/sprt/games.pgn --nodes 30 --csv --puzzles 1"),
         (Kind::Puzzles, "@/sprt/games.pgn --count 1 --judge builtin,nodes=30"),
         (Kind::Calibrate, "--results @/bot.pgn --bot bot"),
+        (Kind::Suite, "@/suite.epd --nodes 30"),
     ];
+    fs::write(root.join("suite.epd"), "7k/8/8/8/8/8/8/KR6 w - - c0 \"Rb7=10, Rg1=5\";").unwrap();
     fs::write(
         root.join("bot.pgn"),
         "[White \"bot\"]\n[Black \"a\"]\n[BlackElo \"640\"]\n\n1. e4 e5 1-0\n",
@@ -107,7 +113,7 @@ fn reread<T: Serialize + DeserializeOwned>(json: &Value) -> Value {
 
 #[test]
 fn each_job_names_the_files_that_it_writes_and_its_summary_and_events_read_back_whole() {
-    use plylab_formats::{analyse, calibrate, datagen, games, puzzles, spsa, train, tune};
+    use plylab_formats::{analyse, calibrate, datagen, games, puzzles, spsa, suite, train, tune};
 
     let (root, events) = (tempfile::tempdir().unwrap(), Arc::new(Mutex::new(Vec::new())));
     let heard = events.clone();
@@ -115,8 +121,15 @@ fn each_job_names_the_files_that_it_writes_and_its_summary_and_events_read_back_
     let runner = Runner::new(Catalogue::standard(), watch);
     for kind in run_each_kind(root.path(), &runner) {
         let folder = root.path().join(kind.name());
-        let of_every_run =
-            ["run.json", "run.lock", "summary.json", "report.html", "checkpoint.bin"];
+        let of_every_run = [
+            "run.json",
+            "run.lock",
+            "summary.json",
+            "report.html",
+            "checkpoint.bin",
+            "invocations.json",
+            "progress.json",
+        ];
         let files = fs::read_dir(&folder)
             .unwrap()
             .map(|file| file.unwrap().file_name().into_string().unwrap());
@@ -133,6 +146,7 @@ fn each_job_names_the_files_that_it_writes_and_its_summary_and_events_read_back_
         let read = match kind {
             Kind::Spsa => reread::<spsa::SpsaSummary>(&written),
             Kind::Datagen => reread::<datagen::DatagenSummary>(&written),
+            Kind::Suite => reread::<suite::SuiteSummary>(&written),
             Kind::Train => reread::<train::Summary>(&written),
             Kind::Tune => reread::<tune::Summary>(&written),
             Kind::Analyse => reread::<analyse::Summary>(&written),

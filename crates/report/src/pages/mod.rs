@@ -1,12 +1,14 @@
 //! One page for each kind of run.
 
 mod analyse;
+mod bisect;
 mod calibrate;
 mod datagen;
 mod games;
 mod pipeline;
 mod plain;
 mod puzzles;
+mod suite;
 mod train;
 mod tune;
 
@@ -39,6 +41,8 @@ fn page_of_kind(folder: &Folder, kind: Option<Kind>) -> Result<Page> {
         Some(Kind::Datagen) => datagen::page(folder),
         Some(Kind::Train) => train::page(folder),
         Some(Kind::Tune) => tune::page(folder),
+        Some(Kind::Bisect) => bisect::page(folder),
+        Some(Kind::Suite) => suite::page(folder),
         _ => plain::page(folder),
     }
 }
