@@ -76,9 +76,13 @@ fn a_killed_spsa_run_is_reported_with_its_curves() {
     let lab = Lab::new();
     let spsa = lab.start("spsa --param futility_margin --games 1000000 --nodes 20 --out a");
     eventually(|| games(&lab.status("a")) > 0);
+    eventually(|| lab.status("a")["seconds_left"].is_f64());
     drop(spsa);
     assert!(lab.run("report a").exits(0).stdout.contains("of 1,000,000 games"));
     assert!(lab.read("a/report.html").contains("<figcaption>futility_margin"));
+    let from_checkpoint = lab.status("a");
+    fs::remove_file(lab.path("a/progress.json")).unwrap();
+    assert_eq!(from_checkpoint, lab.status("a"));
 }
 
 #[test]

@@ -54,12 +54,18 @@ fn a_run_names_its_commits_and_resumes_by_what_was_built() {
     }
     assert_eq!(git(&lab, "status --porcelain"), "", "runs/ ignores itself");
 
+    let rated = "match --engine git=HEAD --engine builtin --nodes 9 --games 2 --anchor HEAD=2000";
+    let ratings = lab.run(&format!("{rated} --json")).exits(0).json()["ratings"].to_string();
+    assert!(ratings.contains("2000"), "{ratings}");
+
     let again = format!("{TEST} --base git={first} --new git=main --out runs/sprt-001");
     lab.run(&again).exits(3).says("resuming after 4 games");
     commit(&lab, "Third");
     lab.run(&again).exits(2).says("holds a different run");
     let text = lab.run("resume runs/sprt-001").exits(3).says("resuming after 4 games").stdout;
     assert!(text.contains(&format!("New      {} Second", &second[..10])), "{text}");
+    let summary = text.split_once("\n\n").unwrap().0;
+    assert!(lab.run("status runs/sprt-001").stdout.contains(summary));
     assert!(lab.run(&format!("status --grep {}", &first[..7])).stdout.contains("sprt-001"));
 }
 

@@ -137,12 +137,16 @@ fn with_tasks_killed_and_the_watcher_gone_the_result_is_the_local_one() {
     let killed_with = journal(&lab, "play", 1).lines().count();
     kill_task(&lab, 1);
     lab.run_args(["run", "p.toml", "--out", OUT]).exits(2).says("is being run on Slurm");
+    let state =
+        || lab.run_args(["status", OUT, "--json"]).exits(0).json()["runs"][0]["state"].clone();
+    assert_eq!(state(), "running");
     slurm(&format!("scontrol requeue {array}_2"));
 
     let joined =
         finish(start(&lab, "")).exits(0).says("joining").says("allows 3 tasks in an array");
     let summary = joined.json();
     assert_eq!(results(&summary), results(&local));
+    assert_eq!(state(), "finished");
     for stage in ["play", "test"] {
         assert_eq!(lab.games(&format!("{OUT}/{stage}")), lab.games(&format!("local/{stage}")));
     }

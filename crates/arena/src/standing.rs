@@ -28,41 +28,27 @@ pub fn standing_since(
     manifest: &Manifest,
     checkpoint: Option<&Checkpoint>,
 ) -> Result<Progress, Error> {
-    #[derive(Deserialize)]
-    struct Planned {
-        games: u64,
-    }
-    let planned =
-        || Planned::deserialize(&manifest.settings).map(|it| it.games).map_err(malformed(folder));
+    let from_checkpoint = |count: fn(&Path, &Manifest, Option<&Checkpoint>) -> _| {
+        let length = journal_path(folder, contest::JOURNAL).metadata().map_or(0, |it| it.len());
+        match checkpoint.filter(|checkpoint| checkpoint.journal_bytes <= length) {
+            Some(checkpoint) if checkpoint.journal_bytes == length => {
+                Ok(checkpoint.progress.clone())
+            }
+            // A journal that has been edited no longer fits its checkpoint.
+            Some(since) if let Ok(progress) = count(folder, manifest, Some(since)) => Ok(progress),
+            _ => count(folder, manifest, None),
+        }
+    };
     match Kind::named(&manifest.kind) {
-        Some(Kind::Match | Kind::Sprt) => {
-            let length = journal_path(folder, contest::JOURNAL).metadata().map_or(0, |it| it.len());
-            match checkpoint.filter(|checkpoint| checkpoint.journal_bytes <= length) {
-                Some(checkpoint) if checkpoint.journal_bytes == length => {
-                    Ok(checkpoint.progress.clone())
-                }
-                // A journal that has been edited no longer fits its checkpoint.
-                Some(checkpoint)
-                    if let Ok(progress) = count(folder, manifest, Some(checkpoint)) =>
-                {
-                    Ok(progress)
-                }
-                _ => count(folder, manifest, None),
-            }
-        }
-        Some(Kind::Spsa) => {
-            let mut order = plylab_stats::InOrder::starting_at(1);
-            for record in records::<GameRecord>(folder, contest::JOURNAL, 0)? {
-                order.push(record?.number, ());
-                while order.pop().is_some() {}
-            }
-            // Only whole pairs have moved the parameters.
-            Ok(Progress::of_games((order.next_index() - 1) / 2 * 2, planned()?))
-        }
+        Some(Kind::Match | Kind::Sprt) => from_checkpoint(count),
+        Some(Kind::Spsa) => from_checkpoint(count_spsa),
         Some(Kind::Datagen) => {
             let blocks = records::<Block>(folder, datagen::JOURNAL, 0)?;
             let games = blocks.map(|block| block.map(|it| it.places())).sum::<Result<_, _>>()?;
-            Ok(Progress::of_games(games, Numbering::new(manifest.shard, 1).games_up_to(planned()?)))
+            Ok(Progress::of_games(
+                games,
+                Numbering::new(manifest.shard, 1).games_up_to(planned(folder, manifest)?),
+            ))
         }
         _ => Err(Error::Settings(format!(
             "{} was made by `{}`, which plays no games",
@@ -115,6 +101,25 @@ fn count(
         }
     }
     Ok(standings.progress())
+}
+
+fn count_spsa(
+    folder: &Path,
+    manifest: &Manifest,
+    since: Option<&Checkpoint>,
+) -> Result<Progress, Error> {
+    let (counted, start) = since.map_or((0, 0), |it| (it.progress.games, it.counted_bytes));
+    let mut order = plylab_stats::InOrder::starting_at(counted + 1);
+    for record in records::<GameRecord>(folder, contest::JOURNAL, start)? {
+        order.push(record?.number, ());
+        while order.pop().is_some() {}
+    }
+    // Only whole pairs have moved the parameters.
+    Ok(Progress::of_games((order.next_index() - 1) / 2 * 2, planned(folder, manifest)?))
+}
+
+fn planned(folder: &Path, manifest: &Manifest) -> Result<u64, plylab_store::Error> {
+    u64::deserialize(&manifest.settings["games"]).map_err(malformed(folder))
 }
 
 fn malformed(folder: &Path) -> impl Fn(serde_json::Error) -> plylab_store::Error {

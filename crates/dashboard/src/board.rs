@@ -66,12 +66,12 @@ fn card(root: &Path, run: &RunStatus) -> Html {
         Figure::new("Elo", number::signed(elo, 1)).note(number::interval(ends, 1) + ", 95%")
     });
     let llr = run.llr.zip(run.llr_bounds).map(|(llr, bounds)| {
-        Figure::new("LLR", number::signed(llr, 2))
-            .note(format!("bounds {}", number::interval(bounds, 2)))
+        Figure::new("LLR", number::signed(llr, 2)).note(number::interval(bounds, 2))
     });
-    let done = run
-        .count()
-        .map(|(done, _)| Figure::new("Done", number::count(done)).note(standing::count(run)));
+    let done = run.count().map(|(done, total)| {
+        let total = total.map(|total| format!(" of {}", number::count(total)));
+        Figure::new("Done", number::count(done)).note(html!("{}{}", run.unit(), total))
+    });
     let left = run.time_left().map(|left| Figure::new("Time left", left).note("an estimate"));
     let figures: Html = [done, elo, llr, left].into_iter().collect();
 
@@ -110,8 +110,7 @@ fn queue_part(queue: &Queue) -> Html {
             (JobState::Broken, _) => html!("<strong class=bad>broken</strong>"),
             (state, _) => state.to_string().render(),
         };
-        let reason = job.reason.iter().flat_map(|reason| reason.lines()).next();
-        let reason = reason.map(|reason| html!("<br><small>{}</small>", reason));
+        let reason = job.reason.as_ref().map(|it| html!("<small class=reason>{}</small>", it));
         table.row([job.id.render(), state, html!("<code>{}</code>{}", job.title(), reason)]);
     }
     let is_idle = !queue.has_runner() && jobs.iter().any(|job| job.state == JobState::Waiting);

@@ -104,7 +104,7 @@ impl Failure {
 pub(crate) fn how_to_resume(folder: &Path) -> String {
     let folder = folder.to_string_lossy();
     let folder = shlex::try_quote(&folder).unwrap_or_default();
-    format!("to go on, run `plylab resume {folder}`, or repeat the command with --out {folder}")
+    format!("to resume, repeat the command with --out {folder}, or run `plylab resume {folder}`")
 }
 
 macro_rules! from_errors {

@@ -38,8 +38,7 @@ pub(crate) fn page(run: &RunStatus, stages: &[RunStatus]) -> Page {
 pub fn count(run: &RunStatus) -> Option<String> {
     let (done, total) = run.count()?;
     let total = total.map(|total| format!(" of {}", number::count(total))).unwrap_or_default();
-    let unit = run.snapshot.as_ref().map_or("games", |snapshot| snapshot.unit.name());
-    Some(format!("{}{total} {unit}", number::count(done)))
+    Some(format!("{}{total} {}", number::count(done), run.unit()))
 }
 
 /// The curves that a run has published.

@@ -27,12 +27,13 @@ use plylab_stats::{
 use plylab_store::{Manifest, Shard};
 use serde::{Deserialize, Serialize};
 
-use self::{growth::Era, ledger::Ledger, schedule::Schedule};
 pub(crate) use self::{
+    checkpoint::Uncounted,
     ledger::derive_files,
     merge::{is_same_folder, played_again, read},
     standings::Standings,
 };
+use self::{growth::Era, ledger::Ledger, schedule::Schedule};
 pub use self::{merge::Merge, team::Team};
 use crate::{
     Conditions, Duel, Error, Event, GameRecord, Host, Part, REFERENCE_SPEED, SprtState, Summary,
@@ -219,6 +220,14 @@ impl Contest {
             (&self.conditions, &host),
             &mut reporter,
         )?;
+        // An anchor may be called `HEAD`, and its player is now called by its commit.
+        let given = participants(&self.players, self.default_names(), &self.conditions)?;
+        let soft = self.anchors.iter_mut().map(|anchor| &mut anchor.name);
+        for name in self.anchor.iter_mut().map(|anchor| &mut anchor.name).chain(soft) {
+            if let Some(place) = given.iter().position(|player| player.name == *name) {
+                name.clone_from(&field.participants[place].name);
+            }
+        }
         if let (Some(size), Some(games)) = (openings.book_size(), self.games)
             && size < games.div_ceil(schedule.games_an_opening)
         {

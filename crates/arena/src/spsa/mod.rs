@@ -10,13 +10,10 @@ use std::{
     sync::{Arc, atomic::AtomicBool},
 };
 
-use plylab_formats::{
-    Unit,
-    lab::{Chart, Line, Snapshot},
-};
+use plylab_formats::lab::{Chart, Line, Snapshot};
 use plylab_players::Spec;
 use plylab_stats::InOrder;
-use plylab_store::{Journal, Run, Table};
+use plylab_store::{Journal, Offset, Run, Table};
 use serde::Serialize;
 
 pub use self::parameter::Parameter;
@@ -24,6 +21,7 @@ use self::{parameter::Axis, walk::Walk};
 use crate::{
     Conditions, Contest, End, Error, Event, GameRecord, Host, MAX_GAMES, Progress, SpsaSummary,
     Tuned,
+    contest::Uncounted,
     error::require,
     event::Reporter,
     field::{Field, participants, same_players},
@@ -157,16 +155,16 @@ impl PreparedSpsa {
 
         let walk = Walk::new(&self.axes, self.spsa.rate, self.spsa.conditions.seed);
         let mut learner = Learner::new(walk, &self.spsa);
-        let journal = run.journal("games", |_, record| learner.add(record, &mut reporter))?;
+        let journal = run.journal("games", |at, record| learner.add(at, record, &mut reporter))?;
         reporter.tell(Event::Started(learner.progress()));
         let numbers = learner.order.next_index()..=self.spsa.games;
-        run.publish_now(learner.snapshot(&self.axes));
+        run.publish_now(learner.snapshot(&self.axes, journal.end()));
         let (axes, openings) = (&self.axes, &mut self.openings);
         let mut running = Running { run: &run, axes, openings, numbers, learner, journal };
         let pace = play(&self.field, &mut running, stop, &mut reporter)?;
         let Running { learner, mut journal, .. } = running;
         journal.sync()?;
-        run.publish_now(learner.snapshot(&self.axes));
+        run.publish_now(learner.snapshot(&self.axes, journal.end()));
 
         let games = 2 * learner.walk.pairs;
         GameFiles {
@@ -211,6 +209,7 @@ struct Learner<'a> {
     planned: u64,
     soundness: Soundness,
     order: InOrder<GameRecord>,
+    uncounted: Uncounted,
     /// The first player's wins less its losses in the pair being counted.
     lead: f64,
     /// The games played, and the values then.
@@ -226,13 +225,15 @@ impl<'a> Learner<'a> {
             planned: spsa.games,
             soundness: Soundness::new(spsa.max_forfeits, false),
             order: InOrder::starting_at(1),
+            uncounted: Uncounted::default(),
             lead: 0.0,
             path,
             endings: BTreeMap::new(),
         }
     }
 
-    fn add(&mut self, record: GameRecord, reporter: &mut Reporter) {
+    fn add(&mut self, offset: Offset, record: GameRecord, reporter: &mut Reporter) {
+        self.uncounted.note(offset, record.number, 2 * self.walk.pairs);
         self.order.push(record.number, record);
         while let Some(record) = self.order.pop() {
             reporter.warn_of_game(&record);
@@ -257,12 +258,12 @@ impl<'a> Learner<'a> {
         Progress::of_games(games, planned)
     }
 
-    fn snapshot(&self, axes: &[Axis]) -> Snapshot {
+    fn snapshot(&self, axes: &[Axis], journal_end: Offset) -> Snapshot {
         let charts = axes.iter().enumerate().map(|(place, Axis { name, .. })| {
             let point = |(games, values): &(u64, Vec<f64>)| Some((*games as f64, values[place]));
             Chart::new(name, "Games", vec![Line::through(name, &self.path, point)])
         });
-        let counts = Snapshot::new(Unit::Games, 2 * self.walk.pairs, Some(self.planned));
+        let counts = self.uncounted.counts(self.progress(), Default::default(), journal_end);
         Snapshot { charts: charts.collect(), ..counts }
     }
 
@@ -311,9 +312,9 @@ impl Scheduler for Running<'_> {
     }
 
     fn finished(&mut self, record: GameRecord, reporter: &mut Reporter) -> Result<(), Error> {
-        self.journal.append(&record)?;
-        self.learner.add(record, reporter);
-        self.run.publish(|| self.learner.snapshot(self.axes));
+        let offset = self.journal.append(&record)?;
+        self.learner.add(offset, record, reporter);
+        self.run.publish(|| self.learner.snapshot(self.axes, self.journal.end()));
         Ok(())
     }
 

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
-use plylab_formats::lab::{RunState, RunStatus};
+use plylab_formats::{
+    Kind,
+    lab::{RunState, RunStatus},
+};
 use plylab_jobs::{Failure, Finished, Job, Runner, lab};
 use plylab_store::RUNS_FOLDER;
 use serde::Serialize;
@@ -89,8 +92,7 @@ fn list(runs: &[RunStatus]) -> String {
 fn done(run: &RunStatus) -> Option<String> {
     let (done, total) = run.count()?;
     let total = total.map(|total| format!("/{}", HumanCount(total))).unwrap_or_default();
-    let unit = run.snapshot.as_ref().filter(|_| run.games.is_none());
-    let unit = unit.map(|snapshot| format!(" {}", snapshot.unit.name())).unwrap_or_default();
+    let unit = if run.games.is_some() { String::new() } else { format!(" {}", run.unit()) };
     Some(format!("{}{total}{unit}", HumanCount(done)))
 }
 
@@ -105,15 +107,22 @@ fn details(run: &RunStatus) -> String {
         ("What", Some(run.subject.clone()).filter(|subject| !subject.is_empty())),
     ];
     for player in &run.players {
-        let source = player.source.as_ref().map(|it| format!("; {it}")).unwrap_or_default();
-        lines.push(("Player", Some(format!("{}: {}{source}", player.name, player.spec))));
+        lines.push(("Player", Some(format!("{}: {}", player.name, player.spec))));
+        lines.push(("  from", player.source.as_ref().map(ToString::to_string)));
     }
     let llr = run.llr.zip(run.llr_bounds);
-    lines.extend([
+    let figures = [
         (if run.games.is_some() { "Games" } else { "Done" }, done(run)),
         ("Elo", run.elo_text().map(|elo| elo.replace(')', ", 95%)"))),
         ("LLR", llr.map(|(llr, [lower, upper])| format!("{llr:.2} ({lower:.2}, {upper:.2})"))),
         ("Left", run.time_left()),
+    ];
+    let is_contest = matches!(Kind::named(&run.kind), Some(Kind::Match | Kind::Sprt));
+    let summary = (is_contest && run.state == RunState::Finished)
+        .then(|| lab::summary_text(run.folder.as_ref()).ok())
+        .flatten();
+    lines.extend(figures.into_iter().filter(|_| summary.is_none()));
+    lines.extend([
         ("Started", run.started.clone()),
         ("Ended", run.ended.clone()),
         ("Machine", run.machine.as_ref().map(ToString::to_string)),
@@ -121,5 +130,5 @@ fn details(run: &RunStatus) -> String {
     ]);
     let line =
         |(label, value): (&str, Option<String>)| Some(format!("{label:<8} {}\n", plain(&value?)));
-    lines.into_iter().filter_map(line).collect()
+    lines.into_iter().filter_map(line).chain(summary.map(|text| format!("\n{text}"))).collect()
 }

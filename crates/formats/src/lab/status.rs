@@ -131,6 +131,11 @@ impl RunStatus {
         Some((done, total.filter(|_| self.llr.is_none() && self.state != RunState::Finished)))
     }
 
+    /// What that counts.
+    pub fn unit(&self) -> &str {
+        self.snapshot.as_ref().map_or("games", |snapshot| snapshot.unit.name())
+    }
+
     /// `+4.1 (-1.2 to +9.5)`. With too few games for an interval there is no estimate to give.
     pub fn elo_text(&self) -> Option<String> {
         let (elo, [low, high]) = self.elo.zip(self.elo_ci95)?;

@@ -5,7 +5,7 @@ mod text;
 
 use std::path::Path;
 
-use plylab_arena::{Contest, Error, Merge, Summary};
+use plylab_arena::{Conditions, Contest, Error, Merge, Summary};
 use plylab_formats::{Event, Watch};
 use plylab_stats::Verdict;
 
@@ -53,6 +53,15 @@ pub(crate) fn merge(
     let is_open = summary.interrupted && summary.test.is_some() && !watch.is_stopped();
     let status = if is_open { Status::Undecided } else { status(&summary) };
     Ok(Finished::new(text, summary).with_status(status))
+}
+
+/// What the match or SPRT in `folder` printed when it ended.
+pub fn summary_text(folder: &Path) -> Result<String, Failure> {
+    let manifest = plylab_store::Manifest::read(folder)?;
+    let mut conditions: Conditions =
+        serde_json::from_value(manifest.settings).map_err(Failure::bad_input)?;
+    conditions.openings.book = manifest.inputs.first().map(|book| (&book.name).into());
+    Ok(text::summary(&plylab_store::read_summary(folder)?, &conditions))
 }
 
 pub(crate) fn sharing(contest: Contest, machine: &Machine) -> Sharing {

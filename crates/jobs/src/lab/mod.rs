@@ -6,6 +6,7 @@ mod report;
 mod status;
 mod survey;
 
+pub use crate::games::summary_text;
 pub use queue::{Jobs, Queue};
 pub(crate) use report::report;
 pub use status::status;

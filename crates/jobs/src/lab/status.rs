@@ -174,9 +174,6 @@ fn count_games(
             let Counted { games } = read_summary(folder)?;
             Progress::of_games(games, games)
         }
-        (Some(Kind::Spsa), Some(snapshot)) if status.state == RunState::Running => {
-            Progress::of_games(snapshot.done, snapshot.total.unwrap_or(snapshot.done))
-        }
         (Some(Kind::Match | Kind::Sprt | Kind::Spsa | Kind::Datagen), _) => {
             plylab_arena::standing_since(folder, manifest, checkpoint)
                 .map_err(Failure::bad_input)?

@@ -74,10 +74,10 @@ impl<'a> Build<'a> {
             return Ok(program);
         }
 
-        let label = self.commit.as_ref().map_or("the working tree", |commit| &commit[..SHORT_HASH]);
-        let subject = self.pin.as_ref().filter(|_| self.commit.is_some());
-        let subject = subject.map(|pin| format!(", {}", pin.revision.subject)).unwrap_or_default();
-        context.note(format_args!("building {} ({label}{subject})", self.spec.name()));
+        match self.pin.as_ref().filter(|_| self.commit.is_some()) {
+            Some(pin) => context.note(format_args!("building {}", pin.revision)),
+            None => context.note("building the working tree"),
+        }
         let (build, bin) = (self.spec.setting("build"), self.spec.setting("bin"));
         let recipe = Recipe { build, bin, tree: &tree, log: &log, context };
         let built = recipe.follow()?;

@@ -4,7 +4,7 @@ use plylab_formats::lab::{JobState, QueuedJob};
 use plylab_jobs::{Failure, Finished, Group, Job, Runner, lab::Queue};
 use serde::Serialize;
 
-use crate::table::table;
+use crate::table::{plain, table};
 
 /// Show the jobs, in the order in which they run
 #[derive(clap::Args)]
@@ -55,9 +55,9 @@ pub(super) fn of(queue: &Queue, running: bool, jobs: Vec<QueuedJob>) -> Finished
         _ => table(["Job", "State", "After", "Run", "Command"], &rows),
     };
     for job in jobs.iter().filter(|job| job.state == JobState::Broken) {
-        let reason = job.reason.iter().flat_map(|reason| reason.lines()).next().unwrap_or_default();
+        let reason: Vec<_> = job.reason.iter().flat_map(|it| it.lines()).map(plain).collect();
         let log = queue.job_folder(job.id).join(super::run::LOG_FILE);
-        text += &format!("\nJob {}: {reason}\n  Its output is in {}\n", job.id, log.display());
+        text += &format!("\nJob {}: {}\n  See {}\n", job.id, reason.join("\n  "), log.display());
     }
     if !running && jobs.iter().any(|job| job.state == JobState::Waiting) {
         text += "\nThe queue is not running; `plylab queue run` starts it.";
