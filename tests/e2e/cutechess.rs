@@ -92,7 +92,9 @@ fn a_clock_and_a_depth_are_both_sent() {
 fn what_cannot_be_honoured_is_refused_by_name_before_any_game() {
     let lab = Lab::new();
     for (flags, message) in [
-        ("-tb syzygy", "-tb syzygy: not supported"),
+        ("-tb no-tables", "no-tables: "),
+        ("-tbpieces 9", "from 3 to 7"),
+        ("-reverse", "-reverse: not supported"),
         ("-each ponder", "-each ponder: not supported"),
         ("-each proto=xboard", "-each proto=xboard: not supported"),
         ("-variant atomic", "-variant atomic: not supported"),

@@ -36,6 +36,7 @@ mod shards;
 mod slurm;
 mod stats;
 mod support;
+mod syzygy;
 mod tournaments;
 mod train;
 mod tune;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use plylab_players::{Affinity, Context, Limit};
 use serde::{Deserialize, Serialize};
 
-use crate::{Adjudication, CommentField, OpeningRules};
+use crate::{Adjudication, CommentField, OpeningRules, SyzygyRules};
 
 /// Engines take all of a fixed move time and then answer, so they need a little more.
 const MOVE_TIME_MARGIN: Duration = Duration::from_millis(200);
@@ -34,6 +34,10 @@ pub struct Conditions {
     #[command(flatten)]
     #[serde(flatten)]
     pub adjudication: Adjudication,
+    /// The tablebases that do the same. The manifest names the tables, and not their folders.
+    #[command(flatten)]
+    #[serde(skip)]
+    pub syzygy: SyzygyRules,
     /// Milliseconds by which a player may overstep its time [default: 0, or 200 with --movetime].
     #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u64).range(..=u64::from(u32::MAX)), help_heading = "Referee")]
     pub time_margin: Option<u64>,
@@ -63,6 +67,7 @@ impl Conditions {
             seed: 1,
             openings: OpeningRules::default(),
             adjudication: Adjudication::default(),
+            syzygy: SyzygyRules::default(),
             time_margin: None,
             move_timeout: None,
             event: None,

@@ -7,7 +7,9 @@ use plylab_rules::cpu::cores;
 use plylab_store::{Manifest, Resume};
 use serde::Serialize;
 
-use crate::{Conditions, Error, Host, Participant, error::require, event::Reporter};
+use crate::{
+    Conditions, Error, Host, Participant, error::require, event::Reporter, syzygy::Tablebases,
+};
 
 const MAX_CONCURRENCY: usize = 1 << 16;
 
@@ -16,6 +18,7 @@ pub(crate) struct Field {
     pub(crate) participants: Vec<Participant>,
     pub(crate) entrants: Vec<Entrant>,
     pub(crate) conditions: Conditions,
+    pub(crate) tablebases: Option<Tablebases>,
     /// The games in progress at once.
     pub(crate) concurrency: usize,
     /// The threads that share those games.
@@ -43,6 +46,7 @@ impl Field {
             format!("--concurrency is from 1 to {MAX_CONCURRENCY}"),
         )?;
         participants(specs, default_names, conditions)?;
+        let tablebases = Tablebases::open(&conditions.syzygy, reporter)?;
         // Every revision is settled before the first build, during which its author may commit.
         let specs: Vec<Spec> = specs.iter().map(Spec::pinned).collect::<Result<_, _>>()?;
         let entrants: Vec<Entrant> =
@@ -54,6 +58,7 @@ impl Field {
         let concurrency = host.concurrency.min(games as usize).max(1);
         let mut field = Self {
             entrants,
+            tablebases,
             concurrency,
             workers: concurrency,
             affinity: host.affinity.clone(),
@@ -72,6 +77,7 @@ impl Field {
             participants,
             entrants: Vec::new(),
             conditions,
+            tablebases: None,
             concurrency: 0,
             workers: 0,
             players_a_game: 2,
@@ -113,6 +119,9 @@ impl Field {
                 player
             });
         manifest.settings["players"] = players.collect();
+        if let Some(tablebases) = &self.tablebases {
+            manifest.settings["syzygy"] = tablebases.identity();
+        }
         for (participant, entrant) in self.participants.iter().zip(&self.entrants) {
             manifest = manifest.with_engine(&participant.spec, entrant.fingerprint());
         }

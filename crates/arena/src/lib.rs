@@ -36,6 +36,7 @@ mod soundness;
 mod speed;
 mod spsa;
 mod standing;
+mod syzygy;
 mod tables;
 
 pub use adjudication::{Adjudication, DrawRule, ResignRule};
@@ -61,3 +62,4 @@ pub use spsa::{Parameter, PreparedSpsa, Spsa};
 pub use standing::standing;
 #[doc(hidden)]
 pub use standing::{files_so_far, standing_since};
+pub use syzygy::SyzygyRules;

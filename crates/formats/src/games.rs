@@ -194,6 +194,8 @@ pub enum End {
     NoAnswer,
     Crash,
     IllegalMove,
+    TablebaseWin,
+    TablebaseDraw,
 }
 
 impl End {
@@ -207,6 +209,7 @@ impl End {
     pub fn termination(self) -> &'static str {
         match self {
             Self::AdjudicatedWin | Self::AdjudicatedDraw | Self::MoveCap => "adjudication",
+            Self::TablebaseWin | Self::TablebaseDraw => "adjudication",
             Self::TimeForfeit | Self::NoAnswer => "time forfeit",
             Self::Crash => "abandoned",
             Self::IllegalMove => "rules infraction",

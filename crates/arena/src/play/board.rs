@@ -61,6 +61,12 @@ impl Board {
 
     /// Plays one move, and returns the record if the game ends with it.
     pub(super) fn step(&mut self, field: &Field) -> Result<Option<GameRecord>, Error> {
+        // An opening can be in the tables already.
+        if self.thoughts.is_empty()
+            && let Some((winner, end)) = self.look_up(field)?
+        {
+            return Ok(Some(self.record(winner, end, describe(winner, end))));
+        }
         let mover = self.game.position().turn();
         let name = field.names(self.assignment.players)[mover.index()];
         let reply = match self.ask(field, mover) {
@@ -85,11 +91,15 @@ impl Board {
 
         let ended = match self.game.outcome() {
             Some(outcome) => Some((outcome.winner, outcome.ending.into())),
-            None => {
+            None => self.look_up(field)?.or_else(|| {
                 self.adjudicator.after_move(&field.conditions.adjudication, &self.game, reply.score)
-            }
+            }),
         };
         Ok(ended.map(|(winner, end)| self.record(winner, end, describe(winner, end))))
+    }
+
+    fn look_up(&self, field: &Field) -> Result<Option<(Option<Color>, End)>, Error> {
+        field.tablebases.as_ref().map_or(Ok(None), |tables| tables.verdict(self.game.position()))
     }
 
     fn ask(&mut self, field: &Field, mover: Color) -> Result<Reply, Fault> {
@@ -171,11 +181,13 @@ impl Board {
 fn describe(winner: Option<Color>, end: End) -> String {
     match (winner, end) {
         (Some(color), End::Checkmate) => format!("{color} mates"),
+        (Some(color), End::TablebaseWin) => format!("{color} wins by adjudication: SyzygyTB"),
         (Some(color), _) => format!("{color} wins by adjudication"),
         (None, End::Stalemate) => "Draw by stalemate".into(),
         (None, End::InsufficientMaterial) => "Draw by insufficient mating material".into(),
         (None, End::FiftyMoves) => "Draw by fifty moves rule".into(),
         (None, End::Repetition) => "Draw by 3-fold repetition".into(),
+        (None, End::TablebaseDraw) => "Draw by adjudication: SyzygyTB".into(),
         (None, _) => "Draw by adjudication".into(),
     }
 }

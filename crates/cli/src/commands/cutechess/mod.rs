@@ -51,6 +51,7 @@ Flags:
   -tournament round-robin|gauntlet  -variant standard|fischerandom  -event TEXT  -site TEXT
   -openings file= format= order= plies= start= policy=
   -draw movenumber= movecount= score=   -resign movecount= score= twosided=   -maxmoves N
+  -tb DIRS  -tbpieces N  -tbignore50  -tbadjudicate BOTH|WIN_LOSS|DRAW
   -sprt elo0= elo1= alpha= beta= model=
   -pgnout FILE [min], or file= append= min= nodes= seldepth= timeleft= match_line=
   -epdout FILE, or file= append=  -crc32 pgn=true

@@ -9,7 +9,7 @@ use super::{
     config,
     engine::Engine,
     outputs::{Output, PgnForm},
-    terms::{sprt, take_adjudication, take_openings},
+    terms::{sprt, take_adjudication, take_openings, take_tablebases},
     words::{Flag, Refusal},
 };
 
@@ -20,7 +20,8 @@ pub(super) enum Dialect {
     Fastchess,
 }
 
-const FASTCHESS_FLAGS: [&str; 11] = [
+const FASTCHESS_FLAGS: [&str; 12] = [
+    "tbadjudicate",
     "config",
     "crc32",
     "testEnv",
@@ -179,6 +180,9 @@ impl Script {
             ("openings", _) => take_openings(flag, conditions)?,
             ("srand", _) => self.seed = Some(flag.number()?),
             ("draw" | "resign", _) => take_adjudication(flag, self.dialect, conditions)?,
+            ("tb" | "tbpieces" | "tbignore50" | "tbadjudicate", _) => {
+                take_tablebases(flag, conditions)?
+            }
             ("maxmoves", _) => {
                 conditions.adjudication.max_moves = Some(flag.number()?).filter(|&moves| moves > 0);
             }

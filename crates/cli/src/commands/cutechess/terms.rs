@@ -1,6 +1,6 @@
 //! The flags for the openings, the referee and the SPRT.
 
-use std::num::NonZeroU64;
+use std::{env, num::NonZeroU64};
 
 use plylab_arena::Conditions;
 use plylab_stats::{Model, Sprt};
@@ -54,6 +54,28 @@ pub(super) fn take_adjudication(
     } else {
         let rule = || format!("moves={moves},score={score},sides={sides}").parse();
         rules.resign = is_on(moves).then(rule).transpose().map_err(refuse)?;
+    }
+    Ok(())
+}
+
+pub(super) fn take_tablebases(flag: Flag<'_>, conditions: &mut Conditions) -> Result<(), Refusal> {
+    let rules = &mut conditions.syzygy;
+    match (flag.name, flag.words.join(" ").as_str()) {
+        ("tb", _) => {
+            let paths = flag.text()?;
+            rules.folders = env::split_paths(&paths).filter(|it| it != "").collect();
+            rules.folders.first().ok_or(flag.refuse("needs a folder"))?;
+        }
+        ("tbpieces", _) => match flag.number()? {
+            0 => rules.most_pieces = None,
+            pieces @ 3..=7 => rules.most_pieces = Some(pieces),
+            _ => return Err(flag.refuse("tables have from 3 to 7 pieces")),
+        },
+        ("tbignore50", "") => rules.ignores_fifty_moves = true,
+        ("tbadjudicate", kind @ ("BOTH" | "WIN_LOSS" | "DRAW")) => {
+            (rules.plays_out_wins, rules.plays_out_draws) = (kind == "DRAW", kind == "WIN_LOSS");
+        }
+        _ => return Err(flag.refuse("not supported")),
     }
     Ok(())
 }

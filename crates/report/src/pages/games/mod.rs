@@ -79,6 +79,8 @@ fn describe_ending(ending: End) -> (&'static str, Colour) {
     match ending {
         End::Checkmate => ("Checkmate", Colour::Blue),
         End::AdjudicatedWin => ("Adjudicated win", Colour::Blue),
+        End::TablebaseWin => ("Tablebase win", Colour::Blue),
+        End::TablebaseDraw => ("Tablebase draw", Colour::Muted),
         End::Stalemate => ("Stalemate", Colour::Muted),
         End::InsufficientMaterial => ("Insufficient material", Colour::Muted),
         End::FiftyMoves => ("Fifty moves", Colour::Muted),
