@@ -138,3 +138,22 @@ fn the_manuals_workflow_fails_on_a_regression_and_not_on_a_gain() {
     }
     assert!(lab.read("step.md").contains("    SPRT     passed"));
 }
+
+#[test]
+#[ignore = "needs git and make"]
+fn a_bisecting_stage_goes_by_its_commits_and_not_by_their_spelling() {
+    let lab = repository();
+    let (good, bad) = (commit(&lab, "Good"), commit(&lab, "Bad"));
+    let stage =
+        format!("name = 'b'\ncommand = 'bisect'\ngood = '{good}'\nbad = '{{bad}}'\nnodes = 9");
+    lab.write(
+        "p.toml",
+        format!("format = 1\nvars.bad = 'HEAD'\n[[stage]]\n{stage}\nmax-games = 2"),
+    );
+    lab.run("run p.toml --out runs/p").exits(3);
+    commit(&lab, "Later");
+    for (flags, action) in [(String::new(), "redo"), (format!("--set bad={bad}"), "skip")] {
+        let plan = lab.run(&format!("run p.toml --out runs/p --dry-run --json {flags}")).json();
+        assert_eq!(plan["stages"][0]["action"], action);
+    }
+}

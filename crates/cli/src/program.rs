@@ -8,8 +8,8 @@ Example:
   plylab run quick
 
 Exit status:
-  0 done, or the SPRT passed   1 the SPRT failed      2 bad arguments or input
-  3 the SPRT is undecided      4 broken or invalid    130 interrupted, and resumable";
+  0 done, or the test passed   1 the test failed      2 bad arguments or input
+  3 the test is undecided      4 broken or invalid    130 interrupted, and resumable";
 
 /// The release, the commit that it was built from, and the instruction set in use.
 pub(crate) fn version() -> String {

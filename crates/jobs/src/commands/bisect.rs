@@ -33,8 +33,12 @@ pub(super) struct BisectJob {
 
 impl Job for BisectJob {
     const COMMAND: &str = Kind::Bisect.name();
-    const EFFECTS: &[(&str, Effect)] =
-        &[("max-games", Effect::Extends), ("confidence", Effect::KeepsWork)];
+    const EFFECTS: &[(&str, Effect)] = &[
+        ("max-games", Effect::Extends),
+        ("confidence", Effect::KeepsWork),
+        ("good", Effect::None),
+        ("bad", Effect::None),
+    ];
     const IS_JOURNALLED: bool = true;
     type Summary = BisectSummary;
 
@@ -48,6 +52,10 @@ impl Job for BisectJob {
 
     fn rehearse(&self, _: &Runner) -> Result<(), Failure> {
         self.bisect.rehearse().map_err(Failure::bad_input)
+    }
+
+    fn commits(&self) -> Result<Option<String>, Failure> {
+        self.bisect.range().map(Some).map_err(Failure::bad_input)
     }
 
     fn writes(&self) -> Vec<PathBuf> {

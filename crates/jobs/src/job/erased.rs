@@ -30,6 +30,7 @@ pub(crate) trait Erased {
     fn reads(&self) -> Vec<Input<'_>>;
     fn check(&self) -> Result<(), Failure>;
     fn rehearse(&self, runner: &Runner) -> Result<(), Failure>;
+    fn commits(&self) -> Result<Option<String>, Failure>;
     fn sharing(&self) -> Result<Sharing, Failure>;
     fn take_shard(&mut self, shard: Shard, cores: usize, folder: PathBuf);
     fn run(self: Box<Self>, runner: &Runner) -> Result<Finished, Failure>;
@@ -58,6 +59,10 @@ impl<J: Job> Erased for J {
 
     fn rehearse(&self, runner: &Runner) -> Result<(), Failure> {
         Job::rehearse(self, runner)
+    }
+
+    fn commits(&self) -> Result<Option<String>, Failure> {
+        Job::commits(self)
     }
 
     fn sharing(&self) -> Result<Sharing, Failure> {

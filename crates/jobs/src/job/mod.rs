@@ -74,6 +74,12 @@ pub trait Job: clap::Args + 'static {
         checked.into_iter().collect()
     }
 
+    /// The commits that decide its results, besides those of its engines.
+    #[doc(hidden)]
+    fn commits(&self) -> Result<Option<String>, Failure> {
+        Ok(None)
+    }
+
     /// How the tasks of a cluster share its work.
     #[doc(hidden)]
     fn sharing(&self) -> Result<Sharing, Failure> {

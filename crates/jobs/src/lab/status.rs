@@ -170,7 +170,7 @@ fn count_games(
             let Summary { games, duel, test, .. } = read_summary(folder)?;
             Progress { duel, llr: test.map(|test| test.llr), ..Progress::of_games(games, games) }
         }
-        (Some(Kind::Spsa | Kind::Datagen | Kind::Analyse), _) if is_finished => {
+        (Some(Kind::Spsa | Kind::Datagen | Kind::Analyse | Kind::Bisect), _) if is_finished => {
             let Counted { games } = read_summary(folder)?;
             Progress::of_games(games, games)
         }

@@ -32,6 +32,9 @@ pub(super) fn of(step: &Step, job: &AnyJob, runner: &Runner) -> Result<Key, Fail
         let build = hash_bytes(&plylab_engine::fingerprint().to_le_bytes());
         key.add_hashed("build", "the built-in engine", build);
     }
+    if let Some(commits) = job.0.commits()? {
+        key.add("commits", &commits);
+    }
     for setting in step.settings.iter().filter(|setting| !is_neutral(job, &setting.key)) {
         let Setting { key: name, value, .. } = setting;
         match input_of(setting, &inputs) {

@@ -112,6 +112,11 @@ impl Bisect {
         found.map(|found| found.commit).ok_or_else(refusal)
     }
 
+    /// The commits that the two revisions stand for, as `GOOD..BAD`.
+    pub fn range(&self) -> Result<String, Error> {
+        Ok(format!("{}..{}", self.commit(&self.good)?, self.commit(&self.bad)?))
+    }
+
     fn history(&self) -> Result<History, Error> {
         History::read(&self.repo, [&self.good, &self.bad], |revision| self.commit(revision))
     }

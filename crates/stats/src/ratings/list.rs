@@ -172,7 +172,9 @@ impl Results {
             games: self.games(),
             pairs: crosstable.iter().map(|cell| cell.pentanomial.total()).sum(),
             crosstable,
-            warnings: warnings(&players, &placed.placements, &unused),
+            warnings: (warnings(&players, &placed.placements, &unused).into_iter())
+                .chain(self.is_swiss.then(|| SWISS_CAVEAT.into()))
+                .collect(),
             players,
         })
     }
@@ -317,6 +319,9 @@ impl<'a> Placed<'a> {
         Self { groups, placements, elos, fixed }
     }
 }
+
+const SWISS_CAVEAT: &str = "the intervals of a Swiss are a little narrow: in simulations they held \
+                            92% to 94% of the true ratings, and not 95%";
 
 fn warnings(
     players: &[Rating],
