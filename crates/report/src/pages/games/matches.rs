@@ -31,7 +31,6 @@ pub(in crate::pages) fn page(folder: &Folder) -> Result<Page> {
     };
     if summary.interrupted {
         page.title += ", unfinished";
-        page.answer = html!("So far: {}", page.answer);
     }
     Ok(page
         .warnings(warnings(summary.interrupted, &summary.warnings))

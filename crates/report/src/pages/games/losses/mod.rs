@@ -122,7 +122,7 @@ fn lost_game(row: &Row, game: &Game, names @ [loser, winner]: [&str; 2]) -> Html
     let (finding, shown) = match parting {
         Parting::At(ply) => (html!("The scores parted at {}", exchange(ply)), ply + 1),
         Parting::Widest(ply) => (
-            html!("The scores never parted. They came nearest to it at {}", exchange(ply)),
+            html!("The scores never parted for good. They came nearest to it at {}", exchange(ply)),
             ply + 1,
         ),
         Parting::Never => (html!("The scores never parted."), game.moves.len()),
