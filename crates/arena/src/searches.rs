@@ -10,6 +10,7 @@ use crate::{GameRecord, field::Field, record::SearchInfo};
 /// One side's searches in a game.
 pub(crate) struct Searches {
     pub(crate) moves: u32,
+    pub(crate) seconds: f64,
     /// The mean, without the moves with a mate score, where engines run up to their greatest depth.
     pub(crate) depth: Option<f64>,
     /// The share that it used of all the time that its clock was given.
@@ -20,6 +21,7 @@ impl Searches {
     pub(crate) fn of(record: &GameRecord, color: Color, field: &Field) -> Self {
         let own = || by_mover(record).filter(move |&(mover, _)| mover == color).map(|(_, it)| it);
         let moves = own().count() as u32;
+        let seconds = own().fold(0.0, |sum, search| sum + search.seconds());
         let depths = own().filter(|search| search.score().and_then(Score::mate_in).is_none());
         let depths = depths.map(SearchInfo::depth).filter(|&depth| depth > 0);
         let (count, sum) = depths.fold((0.0, 0.0), |(n, sum), it| (n + 1.0, sum + f64::from(it)));
@@ -28,8 +30,9 @@ impl Searches {
         let given = limit.and_then(|limit| seconds_given(limit, moves));
         Self {
             moves,
+            seconds,
             depth: (count > 0.0).then(|| sum / count),
-            clock_used: given.map(|given| own().map(SearchInfo::seconds).sum::<f64>() / given),
+            clock_used: given.map(|given| seconds / given),
         }
     }
 }

@@ -62,7 +62,8 @@ pub(crate) struct GameFiles<'a> {
 struct Rendered {
     pgn: String,
     epd: String,
-    seconds: [f64; 2],
+    sides: [Searches; 2],
+    scores: String,
 }
 
 impl GameFiles<'_> {
@@ -83,7 +84,7 @@ impl GameFiles<'_> {
             for (record, rendered) in batch.iter().zip(rendered) {
                 pgn.write_all(rendered.pgn.as_bytes()).map_err(|cause| pgn.error(cause))?;
                 epd.write_all(rendered.epd.as_bytes()).map_err(|cause| epd.error(cause))?;
-                table.push(&self.row(&sheet, record, &record.end.to_string(), rendered.seconds))?;
+                table.push(&self.row(&sheet, record, &record.end.to_string(), rendered))?;
                 let log = incident_log(record);
                 has_incidents |= !log.is_empty();
                 incidents.write_all(log.as_bytes()).map_err(|cause| incidents.error(cause))?;
@@ -127,13 +128,9 @@ impl GameFiles<'_> {
 
     fn render(&self, sheet: &Scoresheet, record: &GameRecord) -> Result<Rendered, Error> {
         let game = record.game()?;
-        let book_plies = game.moves().len().saturating_sub(record.thoughts.len());
-        let mut seconds = [0.0; 2];
-        for (ply, thought) in (book_plies..).zip(&record.thoughts) {
-            seconds[(game.start().turn().index() + ply) % 2] += thought.seconds();
-        }
+        let sides = Color::ALL.map(|color| Searches::of(record, color, self.field));
         let pgn = sheet.write(record, &game, self.field.names(record.players));
-        Ok(Rendered { pgn, epd: epd_line(game.position()), seconds })
+        Ok(Rendered { pgn, epd: epd_line(game.position()), sides, scores: score_text(record) })
     }
 
     fn row<'a>(
@@ -141,10 +138,9 @@ impl GameFiles<'_> {
         sheet: &Scoresheet,
         record: &'a GameRecord,
         ending: &'a str,
-        seconds: [f64; 2],
+        Rendered { sides, scores, .. }: Rendered,
     ) -> GameRow<'a> {
         let [white, black] = self.field.names(record.players);
-        let sides = Color::ALL.map(|color| Searches::of(record, color, self.field));
         GameRow {
             game: record.number,
             pair: sheet.pair(record),
@@ -162,15 +158,15 @@ impl GameFiles<'_> {
             plies: record.thoughts.len() as u32,
             white_nodes: record.nodes[0],
             black_nodes: record.nodes[1],
-            white_seconds: seconds[0],
-            black_seconds: seconds[1],
+            white_seconds: sides[0].seconds,
+            black_seconds: sides[1].seconds,
             white_moves: sides[0].moves,
             black_moves: sides[1].moves,
             white_depth: sides[0].depth,
             black_depth: sides[1].depth,
             white_clock_used: sides[0].clock_used,
             black_clock_used: sides[1].clock_used,
-            scores: score_text(record),
+            scores,
         }
     }
 }

@@ -163,7 +163,7 @@ pub struct Revision {
 impl Revision {
     /// The start of the commit's hash.
     pub fn short(&self) -> &str {
-        self.commit.get(..10).unwrap_or(&self.commit)
+        crate::bisect::short_hash(&self.commit)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::{fmt::Display, path::Path};
 
+use plylab_formats::Watch;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -87,6 +88,11 @@ impl Failure {
     /// For a library's error, which knows which of the first two it is.
     pub(crate) fn of(is_bad_input: bool, cause: impl Display) -> Self {
         if is_bad_input { Self::bad_input(cause) } else { Self::broken(cause) }
+    }
+
+    /// The same, but that what a stop cut short is not to blame.
+    pub(crate) fn unless_stopped(watch: &Watch, is_bad_input: bool, cause: impl Display) -> Self {
+        if watch.is_stopped() { Self::interrupted() } else { Self::of(is_bad_input, cause) }
     }
 
     /// For a run that was interrupted, and whose work is kept in `folder`.

@@ -1,6 +1,11 @@
 //! A spec that has been checked, and can start players.
 
-use std::{fmt, ops::RangeInclusive, path::Path, sync::Arc};
+use std::{
+    fmt,
+    ops::RangeInclusive,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use plylab_formats::games::Revision;
 
@@ -43,7 +48,8 @@ impl Spec {
     /// Reads, builds and checks everything that the player needs, so that a mistake shows before
     /// any game.
     pub fn prepare(&self, context: &Context) -> Result<Entrant, Error> {
-        let (spec, revision) = (self.pinned()?, self.revision()?);
+        let revision = self.revision()?;
+        let spec = self.at_commit(revision.as_ref());
         let factory = spec.factory(context).map_err(|cause| spec.refuse(cause))?;
         Ok(Entrant { spec, revision, factory })
     }
@@ -60,10 +66,7 @@ impl Spec {
     /// revision. A branch or a tag stays its name.
     #[doc(hidden)]
     pub fn pinned(&self) -> Result<Self, Error> {
-        Ok(match self.revision()? {
-            Some(revision) => self.at_commit(&revision),
-            None => self.clone(),
-        })
+        Ok(self.at_commit(self.revision()?.as_ref()))
     }
 
     /// Finds the mistakes that show without building anything. A file for which `is_to_come`
@@ -83,15 +86,20 @@ impl Spec {
     }
 
     fn factory(&self, context: &Context) -> Result<Arc<dyn Factory>, Cause> {
+        Ok(match self.program(context)? {
+            Some(program) => Arc::new(Uci::new(self, program, context)?),
+            None => Arc::new(Builtin::new(&self.options)?),
+        })
+    }
+
+    /// Finds or builds its program. The built-in engine has none.
+    pub(crate) fn program(&self, context: &Context) -> Result<Option<PathBuf>, Cause> {
         let dir = self.dir()?;
-        let program = match &self.source {
-            Source::Builtin => {
-                return Ok(Arc::new(Builtin::new(&self.options)?));
-            }
-            Source::Program(name) => Program::find(name, dir)?,
-            Source::Git(revision) => Build::find(self, revision)?.program(context)?,
-        };
-        Ok(Arc::new(Uci::new(self, program, context)?))
+        Ok(match &self.source {
+            Source::Builtin => None,
+            Source::Program(name) => Some(Program::find(name, dir)?),
+            Source::Git(revision) => Some(Build::find(self, revision)?.program(context)?),
+        })
     }
 
     fn dir(&self) -> Result<Option<&Path>, Cause> {

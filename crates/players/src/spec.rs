@@ -152,9 +152,10 @@ impl Spec {
         words.map(|word| Path::new(dir).join(word)).filter(|path| path.is_file()).collect()
     }
 
-    pub(crate) fn at_commit(&self, revision: &Revision) -> Self {
+    pub(crate) fn at_commit(&self, revision: Option<&Revision>) -> Self {
         let mut spec = self.clone();
         if let Source::Git(spelling) = &self.source
+            && let Some(revision) = revision
             && spelling != WORKTREE
             && self.commit_name.is_none()
         {

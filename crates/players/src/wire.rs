@@ -10,10 +10,7 @@ use std::{
 use crate::{
     Context, Fault, FaultKind, Spec,
     cause::Cause,
-    git::Build,
     platform::{self, Group, Output, Pipes},
-    program::Program,
-    spec::Source,
 };
 
 const READ_BYTES: usize = 1 << 16;
@@ -31,17 +28,9 @@ impl Launcher {
     /// Finds the program of `spec`. The built-in engine has none.
     pub fn new(spec: &Spec, context: &Context) -> Result<Option<Self>, Fault> {
         let find = || -> Result<_, Cause> {
-            let dir = spec.setting("dir").map(Path::new);
-            if let Some(dir) = dir.filter(|dir| !dir.is_dir()) {
-                return Err(Cause::Dir(dir.into()));
-            }
-            let path = match &spec.source {
-                Source::Builtin => return Ok(None),
-                Source::Program(name) => Program::find(name, dir)?,
-                Source::Git(revision) => Build::find(spec, revision)?.program(context)?,
-            };
+            let Some(path) = spec.program(context)? else { return Ok(None) };
             let (args, options) = (spec.arguments()?, spec.options.clone());
-            Ok(Some(Self { path, args, dir: dir.map(PathBuf::from), options }))
+            Ok(Some(Self { path, args, dir: spec.setting("dir").map(PathBuf::from), options }))
         };
         find().map_err(|cause| Fault::new(FaultKind::Setup, cause.to_string()))
     }

@@ -58,7 +58,7 @@ pub use progress::read_snapshot;
 pub use resume::Resume;
 pub use row::{Cell, Column, ColumnType, Row, Value};
 #[doc(hidden)]
-pub use run::{RUNS_FOLDER, make_runs_folder};
+pub use run::{RUNS_FOLDER, is_locked, make_runs_folder};
 pub use run::{Run, fresh_folder, read_summary};
 pub use shard::{Shard, ShardError, ShardFolder, Shards};
 pub use table::Table;

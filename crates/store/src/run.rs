@@ -87,8 +87,7 @@ impl Run {
 
     /// Whether some process has the run in `folder` open.
     pub fn is_in_use(folder: &Path) -> bool {
-        let lock = File::open(folder.join(LOCK_FILE));
-        lock.is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        is_locked(&folder.join(LOCK_FILE))
     }
 
     /// The folder, as it was given.
@@ -218,6 +217,12 @@ fn first_work(folder: &Path) -> Result<Option<String>> {
         }
     }
     Ok(None)
+}
+
+/// Whether some process holds the lock on `file`. Asking does not keep one from taking it.
+pub fn is_locked(file: &Path) -> bool {
+    File::open(file)
+        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
 /// The system releases this lock when the process ends, so it is never stale.

@@ -12,9 +12,10 @@ mod status;
 pub(crate) use self::{
     completions::CompletionsJob,
     cutechess::{CutechessJob, FastchessJob},
+    dashboard::DashboardJob,
     dump::DumpJob,
+    queue::with_queue,
+    resume::ResumeJob,
     serve::ServeJob,
-};
-pub(crate) use self::{
-    dashboard::DashboardJob, queue::with_queue, resume::ResumeJob, status::StatusJob,
+    status::StatusJob,
 };

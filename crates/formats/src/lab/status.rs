@@ -54,9 +54,6 @@ pub struct RunStatus {
     /// Why some of it cannot be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
-    /// Whether it is a stage of the pipeline that is listed before it.
-    #[serde(skip)]
-    pub is_stage: bool,
     /// Whether the summary in its folder is of all its work so far.
     #[serde(skip)]
     pub has_current_summary: bool,

@@ -7,10 +7,7 @@ use crate::Failure;
 
 /// What a stop cut short is not to blame.
 pub(super) fn failure(watch: &Watch) -> impl Fn(plylab_probe::Error) -> Failure {
-    |error| match watch.is_stopped() {
-        true => Failure::interrupted(),
-        false => Failure::of(error.is_bad_input(), error),
-    }
+    |error| Failure::unless_stopped(watch, error.is_bad_input(), error)
 }
 
 /// A share with its interval: `81.0% (76.2 to 85.0)`.

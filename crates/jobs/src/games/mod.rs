@@ -87,13 +87,7 @@ pub(crate) fn relay_merge(watch: &Watch) -> impl FnMut(plylab_arena::Event) {
 
 /// An engine that was given up on after a stop is not to blame.
 pub fn arena_failure(watch: &Watch) -> impl Fn(Error) -> Failure {
-    |error| {
-        if watch.is_stopped() {
-            Failure::interrupted()
-        } else {
-            Failure::of(error.is_bad_input(), error)
-        }
-    }
+    |error| Failure::unless_stopped(watch, error.is_bad_input(), error)
 }
 
 /// Writes the report, and returns its path.

@@ -219,8 +219,6 @@ impl Runner {
 
     /// For an engine that could not be prepared, which is not to blame if a stop cut that short.
     pub(crate) fn refusal(&self) -> impl Fn(plylab_players::Error) -> Failure {
-        |error| {
-            if self.watch.is_stopped() { Failure::interrupted() } else { Failure::bad_input(error) }
-        }
+        |error| Failure::unless_stopped(&self.watch, true, error)
     }
 }

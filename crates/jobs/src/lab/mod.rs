@@ -9,5 +9,4 @@ mod survey;
 pub use crate::games::summary_text;
 pub use queue::{Jobs, Queue};
 pub(crate) use report::report;
-pub use status::status;
 pub use survey::survey;

@@ -1,7 +1,7 @@
 //! A queue on disk: `queue.json`, which is replaced whole under a lock, and a folder for each job.
 
 use std::{
-    fs::{self, File, TryLockError},
+    fs::{self, File},
     path::{Path, PathBuf},
 };
 
@@ -75,8 +75,7 @@ impl Queue {
 
     /// Whether some process is running its jobs.
     pub fn has_runner(&self) -> bool {
-        let lock = File::open(self.folder.join(RUNNER_LOCK));
-        lock.is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        plylab_store::is_locked(&self.folder.join(RUNNER_LOCK))
     }
 
     /// Makes this process its one runner, for as long as the file is held.

@@ -27,7 +27,7 @@ struct Settings {
 }
 
 /// The status of the run in `folder`. What cannot be read is its `problem`.
-pub fn status(folder: &Path) -> RunStatus {
+pub(super) fn status(folder: &Path) -> RunStatus {
     let mut status = RunStatus { folder: folder.display().to_string(), ..RunStatus::default() };
     // Asked first: a run that has let go of its folder has written everything.
     if Run::is_in_use(folder) {

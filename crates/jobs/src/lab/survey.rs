@@ -9,7 +9,7 @@ use plylab_formats::{Kind, lab::RunStatus};
 use plylab_store::{MANIFEST_FILE, STAGE_FILE};
 use rayon::prelude::*;
 
-use super::status;
+use super::status::status;
 
 /// How far below the folder a run may lie. It also ends a loop of links.
 const MAX_DEPTH: usize = 5;
@@ -40,7 +40,7 @@ fn with_stages(folder: &Path) -> Vec<RunStatus> {
             })
             .collect();
         stages.sort();
-        runs.extend(stages.iter().map(|(_, stage)| RunStatus { is_stage: true, ..status(stage) }));
+        runs.extend(stages.iter().map(|(_, stage)| status(stage)));
     }
     runs
 }

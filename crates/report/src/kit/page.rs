@@ -3,8 +3,7 @@
 use plylab_store::Manifest;
 
 use super::{Html, Render, Table, html, number};
-
-const STYLE: &str = include_str!("style.css");
+use crate::STYLE;
 
 /// Further warnings are folded away, so that they do not push the figures off the screen.
 const OPEN_WARNINGS: usize = 3;

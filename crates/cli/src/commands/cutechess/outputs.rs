@@ -4,7 +4,6 @@ use std::{
     fs::{self, File, OpenOptions},
     io::{self, BufRead, BufReader, Read, Write},
     path::{Path, PathBuf},
-    time::SystemTime,
 };
 
 use plylab_arena::CommentField;
@@ -78,9 +77,7 @@ impl Output {
 
 /// Such as `20260131_235959`, in UTC.
 fn timestamp() -> String {
-    let seconds = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |now| now.as_secs() as i64);
-    let now = chrono::DateTime::from_timestamp(seconds, 0).unwrap_or_default().naive_utc();
-    now.to_string().replace(['-', ':'], "").replace(' ', "_")
+    plylab_formats::lab::now().replace(['-', ':', 'Z'], "").replace('T', "_")
 }
 
 /// An open [`Output`]. It is offered every game of the run in order, also those from before a resume.
