@@ -38,6 +38,9 @@ fn bad_settings_and_inputs_are_refused_by_name() {
     lab.run("tune short.pgn --terms materiel").exits(2).says("there are material, pst");
     lab.run("tune short.pgn --lambda 2").exits(2).says("--lambda is 2");
     lab.run("tune short.pgn --validation 1").exits(2).says("--validation is 1");
+    lab.run("tune short.pgn --k 0").exits(2).says("--k is 0");
+    lab.run("tune short.pgn --k 1 --unit hold").exits(2).says("give one");
+    lab.run("tune short.pgn --source eval.c").exits(2).says("need --tracer");
     lab.run("tune missing.pgn").exits(2).says("missing.pgn");
     lab.run("tune short.pgn --tracer ./missing").exits(2).says("cannot start");
     lab.run("tune short.pgn").exits(2).says("removed 2 book");
@@ -112,8 +115,87 @@ fn a_tracers_faults_are_named_and_its_offset_is_used() {
     tune("echo term a 1; exit 3").exits(2).says("failed");
     tune(&answering("0 0 1")).exits(2).says("index 1 is past");
     tune(&answering("5 0")).exits(2).says("phase from 0 to 0");
-    tune(&answering("0 0 0:1.5")).exits(2).says("\"0:1.5\" is not INDEX");
+    tune(&answering("0 0 0:1,5")).exits(2).says("\"0:1,5\" is not INDEX");
+    tune(&answering("0 0 0:nan")).exits(2).says("\"0:nan\" is not INDEX");
+    tune(&answering("0 0 scale=-1")).exits(2).says("factors from 0 to 16");
+    tune(&answering("skip")).exits(2).says("removed 40 by the tracer");
+    tune("echo term a 1 in b").exits(2).says("no `curve b FORMULA` comes before it");
+    tune("echo curve b 1/x").exits(2).says("no value or no slope at x = 0");
+    tune("echo term a 9 of king top-down").exits(2).says("table of squares");
     tune(&answering("0 0; echo 0 0")).exits(2).says("more answers");
+}
+
+#[cfg(unix)]
+#[test]
+fn names_keep_their_case_and_small_tables_are_drawn_on_their_squares() {
+    let lab = Lab::new();
+    lab.write("lines.epd", "4k3/8/8/8/8/8/8/4K3 w - - [0.75]\n".repeat(400));
+    lab.write(
+        "tracer.sh",
+        "echo phase 0; echo term material 5; echo term KingSQT 32 of king
+         echo term Pawns 48 of pawn top-down; while read fen; do echo 0 0 10 38; done",
+    );
+    lab.run_args(["tune", "lines.epd", "--tracer", "sh tracer.sh", "--k=1", "--out=fit"]).exits(0);
+    assert!(lab.read("fit/weights.h").contains("int KingSQT[32] = {"));
+    assert!(lab.read("fit/weights.h").contains("#define KINGSQT KingSQT"));
+    lab.write(
+        "uses.rs",
+        lab.read("fit/weights.rs") + "pub const BOTH: i32 = KingSQT[5] + KINGSQT[5];",
+    );
+    let mut rustc = Command::new("rustc");
+    rustc.args(["--crate-type=lib", "--emit=metadata", "-Dwarnings", "uses.rs"]);
+    Ran::from(rustc.current_dir(lab.path("")).output().unwrap()).exits(0);
+
+    let report = lab.read("fit/report.html");
+    let place = |text: &str| report.find(text).unwrap_or_else(|| panic!("no {text}"));
+    assert!(
+        place("training loss") < place("moved most") && place("moved most") < place("Piece values")
+    );
+    assert!(place("KingSQT[5] <small>b2, g2</small>") < place("KingSQT (mirrored)"));
+    assert!(place("Pawns[1] <small>b7</small>") < place("Pawns</figcaption>"));
+    assert!(report.contains("knight, bishop, rook, queen, it is the material weight alone"));
+}
+
+#[test]
+#[ignore = "needs git, make and a C compiler"]
+fn the_example_engine_is_tuned_written_back_and_rebuilt_stronger() {
+    let lab = Lab::new();
+    let run = |command: &mut Command| Ran::from(command.output().unwrap()).exits(0);
+    let sh = |line| run(Command::new("sh").args(["-c", line]).current_dir(lab.path("engine")));
+    run(Command::new("cp").arg("-R").arg(repository("examples/engine")).arg(lab.path("engine")));
+    sh("git init -q && git add . && git -c user.name=A -c user.email=a@b commit -qm A && make tracer");
+    lab.run(
+        "run tune-engine --set repo=engine --set tracer=engine/tracer --set source=engine/eval.c \
+         --set games=1500 --set nodes=400 --set test-nodes=400 --set elo1=40 --out runs/tuned",
+    )
+    .exits(0);
+
+    let fit: serde_json::Value =
+        serde_json::from_str(&lab.read("runs/tuned/fit.1/summary.json")).unwrap();
+    assert_eq!(fit["traced"]["check"]["mismatches"], 0);
+    assert_eq!(fit["traced"]["curved_weights"], 8);
+    assert_eq!(fit["unit"]["change"], 1.0);
+    assert!(fit["input"]["removed"]["by_tracer"].as_u64() > Some(0));
+
+    // The patch changes numbers alone, and a tracer built with them still gives the engine's score.
+    let before = lab.read("engine/eval.c");
+    sh("git diff --exit-code && git apply ../runs/tuned/best.patch && make tracer");
+    let after = lab.read("engine/eval.c");
+    let words = |text: &str| text.replace(|c: char| c.is_ascii_digit() || "- ".contains(c), "");
+    assert!(before != after && words(&before) == words(&after));
+    assert_eq!(after, lab.read("runs/tuned/fit.1/source/eval.c"));
+    let again =
+        "tune runs/tuned/selfplay.1/games.viri --tracer engine/tracer --lambda 0.5 --json --source";
+    let refit = lab.run(&format!("{again} engine/eval.c")).exits(0).json();
+    let [fitted, rebuilt] =
+        [&fit["train_loss"], &refit["start_train_loss"]].map(|loss| loss.as_f64().unwrap());
+    assert!((rebuilt / fitted - 1.0).abs() < 0.01, "{fitted} {rebuilt}");
+
+    lab.write("old.c", before);
+    lab.run(&format!("{again} old.c")).exits(2).says("must be built with the same");
+    let twice = "git=worktree,repo=engine,patch=runs/tuned/best.patch";
+    let line = format!("match --engine {twice} --engine builtin --games 2 --nodes 100");
+    lab.run(&line).exits(2).says("does not apply");
 }
 
 #[test]

@@ -54,9 +54,111 @@ pub struct Summary {
     pub bands: Vec<Band>,
     /// Reasons to doubt the result.
     pub warnings: Vec<String>,
+    /// The pieces whose value is their material weight alone, as no other term is part of their worth.
+    #[serde(default)]
+    pub material_alone: Vec<String>,
+    /// What a centipawn of the weights is. An older run does not say.
+    #[serde(default)]
+    pub unit: Option<Unit>,
+    /// For another engine's evaluation. An older run does not say.
+    #[serde(default)]
+    pub traced: Option<Traced>,
     #[doc(hidden)]
     #[serde(skip)]
     pub _non_exhaustive: (),
+}
+
+/// What set the unit of the weights.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum UnitRule {
+    /// The average pawn kept its worth.
+    Pawn,
+    /// K is the one that best suits the engine's own weights, or else the starting ones.
+    Hold,
+    /// K was given.
+    K,
+}
+
+/// The unit of the fitted weights.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unit {
+    /// What set it.
+    pub rule: UnitRule,
+    /// Texel's K: the expected score is `1 / (1 + 10^(-k * centipawns / 400))`.
+    pub k: f64,
+    /// The new centipawns that predict what one of the engine's own did, if its weights were given.
+    pub change: Option<f64>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _non_exhaustive: (),
+}
+
+/// `K is 1.13, as it was given`.
+impl std::fmt::Display for Unit {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let reason = match (self.rule, self.change) {
+            (UnitRule::Pawn, _) => "at which the average pawn keeps its worth",
+            (UnitRule::Hold, Some(_)) => "which holds the engine's unit",
+            (UnitRule::Hold, None) => "which is that of the starting weights",
+            (UnitRule::K, _) => "as it was given",
+        };
+        write!(f, "K is {:.3}, {reason}", self.k)
+    }
+}
+
+/// What is particular to a fit through a tracer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Traced {
+    /// The numbers fitted that go through a curve.
+    pub curved_weights: u64,
+    /// `None` if the tracer states no scores, or the engine's weights were not given.
+    pub check: Option<TraceCheck>,
+    /// The files that hold the weights, as they are named under `source/` and in `weights.patch`.
+    pub source: Vec<String>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _non_exhaustive: (),
+}
+
+/// How well the traces, under the engine's own weights, give the scores that the tracer states.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TraceCheck {
+    /// Positions with a stated score.
+    pub positions: u64,
+    /// Those that are off by more than `tolerance`.
+    pub mismatches: u64,
+    /// In centipawns.
+    pub tolerance: f64,
+    /// The mean size of the difference, in centipawns.
+    pub mean_error: f64,
+    /// The positions with the largest differences, from the worst down.
+    pub worst: Vec<TracedScore>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _non_exhaustive: (),
+}
+
+/// A position's two scores, for White.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TracedScore {
+    /// The position.
+    pub fen: String,
+    /// The one that the tracer states.
+    pub engine: f64,
+    /// The one that its trace gives.
+    pub trace: f64,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub _non_exhaustive: (),
+}
+
+impl TracedScore {
+    /// The size of their difference.
+    pub fn error(&self) -> f64 {
+        (self.engine - self.trace).abs()
+    }
 }
 
 /// The worth of each piece in pawns.
@@ -162,8 +264,9 @@ impl std::fmt::Display for Input {
             let counts = counts.iter().filter(|(count, _)| *count > 0);
             counts.map(|(count, what)| format!("{count} {what}")).collect::<Vec<_>>().join(", ")
         };
-        let Removed { unfinished, forfeit, book, check, capture, unresolved, cap, .. } =
-            self.removed;
+        let Removed {
+            unfinished, forfeit, book, check, capture, unresolved, cap, by_tracer, ..
+        } = self.removed;
         let sources = [(self.games_used, "games"), (self.lines_without_game, "labelled lines")];
         let removed = [
             (unfinished, "unfinished"),
@@ -173,6 +276,7 @@ impl std::fmt::Display for Input {
             (capture, "capture"),
             (unresolved, "unresolved"),
             (cap, "over the cap"),
+            (by_tracer, "by the tracer"),
         ];
         let skipped = [
             (self.games_filtered, "filtered games"),
@@ -209,6 +313,9 @@ pub struct Removed {
     pub unresolved: u64,
     /// Past the cap for one game.
     pub cap: u64,
+    /// That the tracer skipped.
+    #[serde(default)]
+    pub by_tracer: u64,
     #[doc(hidden)]
     #[serde(skip)]
     pub _non_exhaustive: (),
@@ -223,6 +330,7 @@ impl std::ops::AddAssign for Removed {
         self.capture += other.capture;
         self.unresolved += other.unresolved;
         self.cap += other.cap;
+        self.by_tracer += other.by_tracer;
     }
 }
 

@@ -10,7 +10,7 @@ use plylab_formats::games::Revision;
 
 use crate::{Limit, LimitError, cause::Cause, git::WORKTREE};
 
-const KEYS: [&str; 16] = [
+const KEYS: [&str; 17] = [
     "name",
     "nodes",
     "soft-nodes",
@@ -26,6 +26,7 @@ const KEYS: [&str; 16] = [
     "repo",
     "build",
     "bin",
+    "patch",
     "option.NAME",
 ];
 
@@ -139,7 +140,7 @@ impl Spec {
         option.and_then(|(_, value)| value.parse().ok()).unwrap_or(1).max(1)
     }
 
-    /// The files that it names: its program, and any among its arguments and its options' values.
+    /// The files that it names: its program, its patch, and any among its arguments and its options' values.
     #[doc(hidden)]
     pub fn files(&self) -> Vec<PathBuf> {
         let program = if let Source::Program(path) = &self.source { Some(path) } else { None };
@@ -149,7 +150,11 @@ impl Spec {
             .into_iter()
             .chain(&arguments)
             .chain(self.options.iter().map(|(_, value)| value));
-        words.map(|word| Path::new(dir).join(word)).filter(|path| path.is_file()).collect()
+        let paths = words.map(|word| Path::new(dir).join(word));
+        paths
+            .chain(self.setting("patch").map(PathBuf::from))
+            .filter(|path| path.is_file())
+            .collect()
     }
 
     pub(crate) fn at_commit(&self, revision: Option<&Revision>) -> Self {
@@ -206,10 +211,10 @@ impl Spec {
             ("name", _) if value.trim().is_empty() || value.contains(char::is_control) => {
                 return Err(SpecError::Name);
             }
-            ("args" | "dir" | "repo" | "build" | "bin", Source::Builtin) => {
+            ("args" | "dir" | "repo" | "build" | "bin" | "patch", Source::Builtin) => {
                 return Err(SpecError::Misplaced(key.into(), "the built-in engine"));
             }
-            ("repo" | "build" | "bin", Source::Program(_)) => {
+            ("repo" | "build" | "bin" | "patch", Source::Program(_)) => {
                 return Err(SpecError::Misplaced(key.into(), "a program, only to `git=`"));
             }
             _ if self.setting(key).is_some() => {

@@ -44,7 +44,7 @@ pub(crate) struct Findings<'a> {
     /// The middlegame's mean share in the positions.
     pub(crate) phase: f64,
     /// Whether the fit set the scale by the pawn, as it does when it fits the pawn and can measure it.
-    is_pawn_unit: bool,
+    pub(crate) is_pawn_unit: bool,
     fitted: Reading,
     deviations: Vec<Reading>,
 }
@@ -79,11 +79,7 @@ impl Lens<'_> {
         let pawn = |point: &[f64], scale| blend(self.read(point, scale).pieces[0], phase);
         let unit = self.pawn_unit(phase);
         let unfitted = pawn(&vec![0.0; problem.start.len()], 1.0);
-        // A frozen pawn is the unit already.
-        let is_frozen = |first: usize| {
-            self.layout.slot(first).is_none() && self.evaluation.start[first] != [0.0; 2]
-        };
-        let is_free = self.evaluation.material.is_some_and(|first| !is_frozen(first));
+        let is_free = problem.scale.is_none();
         let scale_for = |point: &[f64]| {
             let scale = pawn(point, 0.0) / (unit - unfitted);
             (is_free && USABLE_PAWN.contains(&(scale * unit))).then_some(scale)
@@ -173,8 +169,17 @@ impl Findings<'_> {
     }
 
     fn centred(&self, point: &[f64], scale: f64) -> Vec<Tapered> {
+        let Evaluation { start, source, .. } = self.lens.evaluation;
+        // In an author's source a table keeps the mean that it starts with, so only its change is centred.
+        let kept = if source.is_some() { scale } else { 0.0 };
+        let add_start = |weights: &mut [Tapered], times: f64| {
+            let pairs = weights.as_flattened_mut().iter_mut().zip(start.as_flattened());
+            pairs.for_each(|(weight, start)| *weight += times * start);
+        };
         let mut weights = self.lens.by_feature(point, scale);
+        add_start(&mut weights, -kept);
         self.lens.worth.centre(&mut weights);
+        add_start(&mut weights, kept);
         weights.into_iter().map(|weight| weight.map(|log_odds| log_odds / self.fit.scale)).collect()
     }
 
@@ -185,7 +190,15 @@ impl Findings<'_> {
 
     /// Half the 95% interval of each of those. An error in the unit moves them all, and is included.
     pub(crate) fn margins(&self) -> Vec<Tapered> {
-        let weights = self.weights();
+        // To double a parabola's score, its weights need only grow by the root of two.
+        let mut weights = self.weights();
+        for term in &self.lens.evaluation.terms {
+            let curve = &self.lens.evaluation.curves[usize::from(term.curve)];
+            let degrees = [0, 1].map(|phase| curve.typical(phase).degree);
+            for weight in &mut weights[term.features.clone()] {
+                *weight = [weight[0] / degrees[0], weight[1] / degrees[1]];
+            }
+        }
         let mut squares = vec![[0.0; 2]; weights.len()];
         for (deviation, reading) in self.fit.uncertainty.deviations.iter().zip(&self.deviations) {
             let unit_change =

@@ -13,7 +13,8 @@
 //! ```
 //!
 //! `data` chooses and packs the positions, which `evaluation` traces. `fit` knows only numbers.
-//! `worth` and `findings` turn its answer into centipawns and pawns.
+//! `worth` and `findings` turn its answer into centipawns and pawns, in the `unit` that was asked
+//! for. `source` finds the weights in an author's own files, and writes the fitted ones there.
 
 mod data;
 mod deprecated;
@@ -23,13 +24,15 @@ mod fit;
 mod output;
 mod run;
 mod settings;
+mod source;
+mod unit;
 mod warnings;
 mod worth;
 
 #[expect(deprecated, reason = "they were released")]
 pub use deprecated::{Event, Watch, tune};
 pub use plylab_formats::tune::{Band, Input, Pieces, Removed, Summary, Trade};
-pub use settings::{Keep, RatingGap, Settings};
+pub use settings::{Keep, RatingGap, Settings, Unit};
 
 /// Why a run did not finish.
 #[derive(Debug, thiserror::Error)]
@@ -50,6 +53,8 @@ pub enum Error {
     BadLine(String),
     #[error("the tracer `{command}`: {cause}")]
     Tracer { command: String, cause: String },
+    #[error("{0}")]
+    Source(String),
     #[error("too little to fit, which takes positions from two games or more: {0}")]
     TooFewPositions(Box<Input>),
     #[error(transparent)]

@@ -3,7 +3,7 @@
 use plylab_store::{Run, Table, row, write_file};
 
 use crate::Error;
-use crate::evaluation::Shape;
+use crate::evaluation::{Board, Shape};
 use crate::findings::{Findings, Lens};
 
 row! {
@@ -19,6 +19,10 @@ row! {
         endgame_low: Option<f64>,
         endgame_high: Option<f64>,
         games: Option<u32>,
+        middlegame_start: f64,
+        endgame_start: Option<f64>,
+        square: Option<u16>,
+        is_mirrored: bool,
     }
 }
 
@@ -40,6 +44,9 @@ pub(crate) fn write(run: &Run, findings: &Findings, lens: &Lens) -> Result<(), E
     if let Some(weights) = findings.piece_values_alone() {
         write_file(run.path("piece-values.toml"), evaluation.to_toml(&weights))?;
     }
+    if let Some(source) = &evaluation.source {
+        source.write(&weights, run)?;
+    }
 
     let mut table = Table::<WeightRow>::create_with_csv(run.path("weights.parquet"), true)?;
     for term in &evaluation.terms {
@@ -54,7 +61,7 @@ pub(crate) fn write(run: &Run, findings: &Findings, lens: &Lens) -> Result<(), E
             table.push(&WeightRow {
                 term: &term.name,
                 entry,
-                is_square: term.shape == Shape::Board,
+                is_square: term.shape == Shape::Board(Board::WHOLE),
                 middlegame: weights[feature][0],
                 middlegame_low: end(0, -1.0),
                 middlegame_high: end(0, 1.0),
@@ -62,6 +69,10 @@ pub(crate) fn write(run: &Run, findings: &Findings, lens: &Lens) -> Result<(), E
                 endgame_low: end(1, -1.0),
                 endgame_high: end(1, 1.0),
                 games: slot.map(|slot| findings.fit.uncertainty.clusters[slot]),
+                middlegame_start: evaluation.start[feature][0],
+                endgame_start: evaluation.is_tapered.then_some(evaluation.start[feature][1]),
+                square: term.square(entry.into()).map(|square| square as u16),
+                is_mirrored: matches!(term.shape, Shape::Board(board) if board.is_mirrored()),
             })?;
         }
     }

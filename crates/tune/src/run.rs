@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use plylab_formats::tune::Traced;
 use plylab_formats::{Event, Kind, Watch};
 use plylab_store::{AtomicFile, Manifest, Resume, Run, hash_bytes};
 
@@ -9,6 +10,7 @@ use crate::data::{BandData, Dataset, Loader};
 use crate::evaluation::{Evaluation, Layout};
 use crate::findings::{Findings, Lens};
 use crate::fit::{Core, MAX_EXACT, Problem, Sample};
+use crate::unit::Scales;
 use crate::worth::Worth;
 use crate::{Band, Error, Settings, Summary, output, warnings};
 
@@ -31,11 +33,12 @@ fn tune(
 ) -> Result<Summary, Error> {
     settings.check()?;
     let (evaluation, layout) = Evaluation::open(settings, watch)?;
+    let rule = settings.unit_rule(&evaluation, &layout)?;
     let start = hash_bytes(evaluation.to_toml(&evaluation.start).as_bytes());
     let manifest = Manifest::new(Kind::Tune.name(), settings.seed, settings)?
         .with_engine("starting weights", start);
-    let manifest =
-        inputs.iter().try_fold(manifest, |manifest, input| manifest.with_input(input))?;
+    let mut files = inputs.iter().chain(&settings.source);
+    let manifest = files.try_fold(manifest, |manifest, file| manifest.with_input(file))?;
     let run = Run::open(folder, manifest, &Resume::new().may_change("export_positions"))?;
 
     let export = settings
@@ -56,24 +59,29 @@ fn tune(
         layout: &layout,
         worth: Worth::new(&evaluation, &layout, &data.usage),
     };
+    let scales = Scales::new(rule, settings, &training, &lens);
     let problem = Problem {
         training: &training,
         validation: &validation,
         start: &layout.by_slot(&evaluation.start, [0.0; 2]).into_flattened(),
         prior: &layout.prior,
         strength: settings.prior,
+        scale: scales.fixed,
+        curves: &layout.curves,
         core: &core(&data, &layout),
         seed: settings.seed,
         watch,
     };
     let findings = lens.solve(&problem)?;
     let mut summary = summarise(&data, &problem, &findings, &lens);
+    summary.unit = Some(scales.unit(&findings));
     if let Some(width) = settings.band_width.filter(|_| evaluation.material.is_some()) {
         for band in data.bands(width.get()) {
             summary.bands.push(fit_band(&band, width.get(), &problem, &findings, &lens)?);
         }
     }
     summary.warnings = warnings::about(&summary, &findings, &lens, settings);
+    summary.warnings.extend(data.audit.warning(&evaluation));
     output::write(&run, &findings, &lens)?;
     run.write_summary(&summary)?;
     Ok(summary)
@@ -88,10 +96,13 @@ fn core(data: &Dataset, layout: &Layout) -> Core {
 fn summarise(data: &Dataset, problem: &Problem, findings: &Findings, lens: &Lens) -> Summary {
     let (fit, evaluation) = (&findings.fit, lens.evaluation);
     let has_pieces = evaluation.material.is_some();
+    let phases = 1 + u64::from(evaluation.is_tapered);
     let at_phase =
         |phase| (has_pieces && evaluation.is_tapered).then(|| findings.piece_values(phase));
     let fitted =
         evaluation.terms.iter().filter(|term| lens.layout.slot(term.features.start).is_some());
+    let weights = findings.weights();
+    let material_alone = lens.worth.material_alone(&weights).filter(|_| has_pieces);
     Summary {
         positions: data.input.positions,
         train_loss: fit.last.train_loss,
@@ -109,13 +120,21 @@ fn summarise(data: &Dataset, problem: &Problem, findings: &Findings, lens: &Lens
         validation_positions: problem.validation.rows as u64,
         clusters: problem.training.clusters as u64,
         terms: fitted.map(|term| term.name.clone()).collect(),
-        weights_fitted: lens.layout.features.len() as u64 * (1 + u64::from(evaluation.is_tapered)),
+        weights_fitted: lens.layout.features.len() as u64 * phases,
         prior: fit.last.strength,
         steps: fit.curve.len() as u64 - 1,
         converged: fit.converged,
         input: data.input.clone(),
         bands: Vec::new(),
         warnings: Vec::new(),
+        material_alone: material_alone.map(|role| role.name().to_owned()).collect(),
+        unit: None,
+        traced: (!evaluation.is_builtin()).then(|| Traced {
+            curved_weights: lens.layout.curves.slots.len() as u64 * phases,
+            check: data.audit.report(evaluation),
+            source: evaluation.source.iter().flat_map(|source| source.names()).collect(),
+            _non_exhaustive: (),
+        }),
         _non_exhaustive: (),
     }
 }

@@ -1,7 +1,8 @@
 //! What a run is asked to do.
 
 use std::num::{NonZeroU16, NonZeroU32};
-use std::path::PathBuf;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{ArgPredicate, StringValueParser, TypedValueParser};
 use plylab_pgn::{Filter, ScoreRules};
@@ -13,6 +14,11 @@ use crate::Error;
 /// A prior as firm as this many positions holds any weight still.
 const MAX_PRIOR: f64 = 1e9;
 
+/// Engines have a K near 1, or near 100 if they count in pawns.
+const K_RANGE: RangeInclusive<f64> = 1e-3..=1e3;
+const MAX_TOLERANCE: f64 = 1e6;
+
+const TRACER: &str = "Another engine";
 const POSITIONS: &str = "Which positions to use";
 
 /// Positions that a rule would remove.
@@ -45,6 +51,17 @@ pub enum RatingGap {
     Off,
 }
 
+/// What a centipawn of the fitted weights is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Unit {
+    /// The average pawn keeps its worth, which is 100 unless a tracer's starting weights say otherwise.
+    Pawn,
+    /// A score predicts the same result as the engine's does now, so its search's margins still fit.
+    Hold,
+}
+
 /// Everything but the input that decides a fit. Start from the default.
 #[derive(Clone, Debug, PartialEq, Serialize, clap::Args)]
 #[command(arg = clap::Arg::new("by").long("by").value_name("WHAT").value_parser(["rating"])
@@ -66,8 +83,24 @@ pub struct Settings {
     #[arg(long, value_name = "FILE")]
     pub weights: Option<PathBuf>,
     /// Fit another engine's evaluation, through a program that turns FENs into features.
-    #[arg(long, value_name = "CMD")]
+    #[arg(long, value_name = "CMD", help_heading = TRACER)]
     pub tracer: Option<String>,
+    /// Read the weights from the engine's own source files, and write the fitted ones into copies and a patch.
+    #[arg(long, value_name = "FILE", num_args = 1.., help_heading = TRACER)]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub source: Vec<PathBuf>,
+    /// How far a trace may be from the score that the tracer states, through rounding [default: 4].
+    #[arg(long, value_name = "CENTIPAWNS", help_heading = TRACER)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace_tolerance: Option<f64>,
+    /// What a centipawn of the fitted weights is [default: pawn where it is fitted, but hold with --source].
+    #[arg(long, value_name = "UNIT", value_enum)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unit: Option<Unit>,
+    /// Fix the unit by Texel's K instead: the expected score is 1 / (1 + 10^(-K * centipawns / 400)).
+    #[arg(long, value_name = "K")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub k: Option<f64>,
     /// The search score's share of the target; the game's result has the rest.
     #[arg(long, value_name = "SHARE", default_value_t = Settings::default().lambda)]
     pub lambda: f64,
@@ -121,6 +154,11 @@ impl Settings {
     pub(crate) fn uses_scores(&self) -> bool {
         self.lambda > 0.0 || self.export_positions
     }
+
+    /// The starting weights, unless they are a beginner's, which are no engine's own.
+    pub(crate) fn weights_file(&self) -> Option<&Path> {
+        self.weights.as_deref().filter(|file| file.as_os_str() != "beginner")
+    }
 }
 
 impl Default for Settings {
@@ -131,6 +169,10 @@ impl Default for Settings {
             terms: Vec::new(),
             weights: None,
             tracer: None,
+            source: Vec::new(),
+            trace_tolerance: None,
+            unit: None,
+            k: None,
             lambda: 0.0,
             validation: 0.1,
             prior: None,
@@ -164,7 +206,21 @@ impl Settings {
         if let Some(prior) = self.prior.filter(|prior| !(0.0..=MAX_PRIOR).contains(prior)) {
             return refuse("prior", prior, "from 0 to 1e9");
         }
+        if let Some(k) = self.k.filter(|k| !K_RANGE.contains(k)) {
+            return refuse("k", k, "from 0.001 to 1000");
+        }
+        if let Some(most) =
+            self.trace_tolerance.filter(|most| !(0.0..=MAX_TOLERANCE).contains(most))
+        {
+            return refuse("trace-tolerance", most, "from 0 to 1e6");
+        }
+        if self.k.is_some() && self.unit.is_some() {
+            return Err(Error::Setting("--k and --unit both set the unit; give one".into()));
+        }
         if self.tracer.is_none() {
+            if !self.source.is_empty() || self.trace_tolerance.is_some() {
+                return Err(Error::Setting("--source and --trace-tolerance need --tracer".into()));
+            }
             crate::evaluation::Layout::new(
                 &crate::evaluation::Evaluation::builtin(None)?,
                 &self.terms,

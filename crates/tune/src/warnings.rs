@@ -9,6 +9,9 @@ pub(crate) const FEW_GAMES: u32 = 30;
 /// The fit is overfitted if less than this share of its gain carries over to the held-out games.
 const CARRIED_OVER: f64 = 0.5;
 
+/// A change in the unit of up to this share is none that a search would notice.
+const SAME_UNIT: f64 = 0.02;
+
 const NAMED_TERMS: usize = 6;
 
 pub(crate) fn about(
@@ -71,6 +74,7 @@ pub(crate) fn about(
         "no rating band has enough rated games for piece values of its own".into(),
     );
     warnings.extend(thin_weights(findings, lens));
+    warnings.extend(moved_unit(summary));
     warnings
 }
 
@@ -84,6 +88,16 @@ fn overfitting(summary: &Summary) -> Option<String> {
             -gain, -held_out_gain
         )
     })
+}
+
+fn moved_unit(summary: &Summary) -> Option<String> {
+    let change = summary.unit?.change.filter(|change| (change - 1.0).abs() > SAME_UNIT)?;
+    Some(format!(
+        "the unit moved by {:+.0}%: an advantage that the engine scored 100 now scores about {:.0}, \
+         while its search's margins are still in the old unit; --unit hold keeps the unit",
+        100.0 * (change - 1.0),
+        100.0 * change
+    ))
 }
 
 fn thin_weights(findings: &Findings, lens: &Lens) -> Option<String> {

@@ -7,7 +7,7 @@
 use plylab_rules::Role;
 
 use crate::data::Usage;
-use crate::evaluation::{Evaluation, Layout, PIECES, Shape, Term};
+use crate::evaluation::{Evaluation, Layout, PIECES, Term};
 
 /// Two sums of the same occurrences differ by no more than this share, through rounding.
 const ROUNDING: f64 = 1e-9;
@@ -63,8 +63,8 @@ impl<'a> Worth<'a> {
 
     /// Whether a feature stands for a pawn on the first or the last rank.
     pub(crate) fn is_impossible(&self, term: &Term, feature: usize) -> bool {
-        let is_back_rank =
-            term.shape == Shape::Board && !(8..56).contains(&(feature - term.features.start));
+        let square = term.square(feature - term.features.start);
+        let is_back_rank = square.is_some_and(|square| !(8..56).contains(&square));
         term.piece == Some(Role::Pawn) && is_back_rank && self.usage.features[feature] == [0.0; 2]
     }
 
@@ -85,6 +85,15 @@ impl<'a> Worth<'a> {
                 crate::fit::add_to(&mut weights[feature], &mean);
             }
         }
+    }
+
+    /// The pieces whose worth is their material weight alone, as no other term of theirs counts.
+    pub(crate) fn material_alone(&self, weights: &[Tapered]) -> impl Iterator<Item = Role> {
+        let counts = |term: &&Term| {
+            !term.is_material() && term.features.clone().any(|feature| weights[feature] != [0.0; 2])
+        };
+        let terms = self.evaluation.terms.iter().filter(counts);
+        PIECES.into_iter().filter(move |&role| terms.clone().all(|term| term.piece != Some(role)))
     }
 
     /// For each of [`PIECES`], its material weight plus the mean of all its other terms.

@@ -14,7 +14,8 @@ use crate::{Failure, Finished, Input, Job, Out, Runner, flags::Threads, reading}
 Examples:
   plylab tune games.pgn.zst --out runs/fit
   plylab tune lichess.pgn.zst --terms material,pst --by rating
-  plylab tune quiet-labeled.epd --tracer ./my-tracer")]
+  plylab tune quiet-labeled.epd --tracer ./my-tracer
+  plylab tune games.viri --tracer ./my-tracer --source src/eval.c src/psqt.c")]
 pub(super) struct TuneJob {
     /// PGN, or labelled EPD or FEN lines (plain, .gz or .zst), or .viri, .bullet or .marlin; - is standard input
     #[arg(value_name = "FILE", required = true)]
@@ -37,6 +38,7 @@ impl Job for TuneJob {
         "weights.json",
         "weights.rs",
         "weights.h",
+        "weights.patch",
         "piece-values.toml",
         "positions.epd",
         "weights.parquet",
@@ -49,7 +51,7 @@ impl Job for TuneJob {
         let is_built_in = |path: &Path| path == "beginner" || path == "default";
         let weights = self.settings.weights.iter().filter(|path| !is_built_in(path));
         let tracer = self.settings.tracer.as_deref().map(Input::Command);
-        Input::files(self.files.iter().chain(weights))
+        Input::files(self.files.iter().chain(weights).chain(&self.settings.source))
             .chain(tracer)
             .chain([Input::BuiltIn])
             .collect()
@@ -70,7 +72,9 @@ impl Job for TuneJob {
         let summary = self.threads.install(|| self.settings.run(&self.files, &folder, watch))??;
         summary.warnings.iter().for_each(|warning| watch.warn(warning));
         let report = plylab_report::write(&folder)?;
-        let paths = format!("{}\n{}", folder.join("weights.toml").display(), report.path.display());
+        let weights =
+            if self.settings.source.is_empty() { "weights.toml" } else { "weights.patch" };
+        let paths = format!("{}\n{}", folder.join(weights).display(), report.path.display());
         Ok(Finished::new(format!("{}\n{paths}", describe(&summary)), summary))
     }
 }
@@ -92,6 +96,15 @@ fn describe(summary: &Summary) -> String {
             .map(|(start, end)| format!(", held out {start:.6} -> {end:.6}"))
             .unwrap_or_default()
     ));
+    lines.extend(summary.unit.map(|unit| unit.to_string()));
+    if let Some(check) = summary.traced.as_ref().and_then(|traced| traced.check.as_ref()) {
+        lines.push(format!(
+            "the trace is within {} of the engine's score in {} of {} positions",
+            check.tolerance,
+            check.positions - check.mismatches,
+            check.positions
+        ));
+    }
     if let Some(pieces) = summary.piece_values {
         lines.push("\nIn pawns, with 95% intervals:".into());
         lines.extend(
@@ -101,6 +114,12 @@ fn describe(summary: &Summary) -> String {
                 .skip(1)
                 .map(|(name, worth)| format!("  {name:6} {}", with_interval(worth))),
         );
+        if summary.traced.is_some() && !summary.material_alone.is_empty() {
+            let pieces = summary.material_alone.join(", ");
+            lines.push(format!(
+                "Material weight alone, as no other term is `of` the piece: {pieces}."
+            ));
+        }
     }
     let bands: Vec<_> =
         summary.bands.iter().filter_map(|band| Some((band, band.piece_values?))).collect();

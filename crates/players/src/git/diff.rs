@@ -46,16 +46,7 @@ impl Repository {
             fs::create_dir_all(copy.parent().unwrap_or(folder)).map_err(failed)?;
             fs::copy(self.root.join(file), copy).map_err(failed)?;
         }
-        if diff.is_empty() {
-            return Ok(());
-        }
-        let file = folder.with_extension("diff");
-        fs::write(&file, diff).map_err(failed)?;
-        let outside = Self { root: folder.into() };
-        let mut apply = outside.command();
-        // Inside another repository, git would pass over every path.
-        apply.env("GIT_CEILING_DIRECTORIES", folder.parent().unwrap_or(folder));
-        super::repository::output(apply.args(["apply", "--whitespace=nowarn"]).arg(file)).map(drop)
+        apply(diff, folder)
     }
 
     /// The large files that git would add, or the others.
@@ -78,4 +69,18 @@ fn patch(command: &mut Command) -> Result<Vec<u8>, GitError> {
         Some(1) if !output.stdout.is_empty() => Ok(output.stdout),
         _ => Err(GitError::Refused(String::from_utf8_lossy(&output.stderr).trim().to_owned())),
     }
+}
+
+/// Applies a unified diff to the files in `folder`.
+pub(super) fn apply(diff: &[u8], folder: &Path) -> Result<(), GitError> {
+    if diff.is_empty() {
+        return Ok(());
+    }
+    let file = folder.with_extension("diff");
+    fs::write(&file, diff).map_err(|cause| GitError::Export { folder: folder.into(), cause })?;
+    let outside = Repository { root: folder.into() };
+    let mut apply = outside.command();
+    // Inside another repository, git would pass over every path.
+    apply.env("GIT_CEILING_DIRECTORIES", folder.parent().unwrap_or(folder));
+    super::repository::output(apply.args(["apply", "--whitespace=nowarn"]).arg(file)).map(drop)
 }

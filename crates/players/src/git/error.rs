@@ -27,6 +27,10 @@ pub(crate) enum BuildError {
     NoCache,
     #[error("{}: {cause}", folder.display())]
     Cache { folder: PathBuf, cause: io::Error },
+    #[error("cannot read the patch {file}: {cause}")]
+    NoPatch { file: String, cause: io::Error },
+    #[error("the patch {file} does not apply to its sources: {cause}")]
+    BadPatch { file: String, cause: GitError },
     #[error("has no Cargo.toml or Makefile; say how to build it with build= and bin=")]
     NoRecipe,
     #[error("the build {0}")]

@@ -61,15 +61,18 @@ impl<'a> Build<'a> {
     pub(crate) fn program(&self, context: &Context) -> Result<PathBuf, BuildError> {
         let folder = self.cache_folder(context)?;
         let in_cache = |cause: io::Error| BuildError::Cache { folder: folder.clone(), cause };
-        let cached = self.commit.as_ref().map(|commit| self.cached(&folder, commit));
-        if let Some(program) = cached.filter(|program| program.is_file()) {
+        let patch = self.spec.setting("patch").map(Patch::read).transpose()?;
+        let cached = |sources: &str| self.cached(&folder, sources, patch.as_ref());
+        if let Some(program) =
+            self.commit.as_deref().map(cached).filter(|program| program.is_file())
+        {
             return Ok(program);
         }
 
         let _lock = lock(&folder, context).map_err(in_cache)?;
         let (tree, log) = (folder.join("tree"), folder.join("build.log"));
         let sources = self.lay_out(&folder, &tree, context)?;
-        let program = self.cached(&folder, &sources);
+        let program = cached(&sources);
         if program.is_file() {
             return Ok(program);
         }
@@ -78,10 +81,16 @@ impl<'a> Build<'a> {
             Some(pin) => context.note(format_args!("building {}", pin.revision)),
             None => context.note("building the working tree"),
         }
+        if let Some(patch) = &patch {
+            patch.apply(&tree, context)?;
+        }
         let (build, bin) = (self.spec.setting("build"), self.spec.setting("bin"));
         let recipe = Recipe { build, bin, tree: &tree, log: &log, context };
         let built = recipe.follow()?;
-        self.check_bench(&recipe, &built)?;
+        // A commit's bench count is not that of its patched sources.
+        if patch.is_none() {
+            self.check_bench(&recipe, &built)?;
+        }
         store(&built, &program).map_err(in_cache)?;
         Ok(program)
     }
@@ -140,11 +149,32 @@ impl<'a> Build<'a> {
     }
 
     /// Where the program is kept for these sources, built in this way.
-    fn cached(&self, folder: &Path, sources: &str) -> PathBuf {
+    fn cached(&self, folder: &Path, sources: &str, patch: Option<&Patch>) -> PathBuf {
         let way = ingredients::of(self.spec.setting("build"), self.spec.setting("bin"));
-        let way = blake3::hash(way.to_string().as_bytes()).to_hex();
+        let diff = patch.map_or(&[][..], |patch| &patch.diff);
+        let way = blake3::hash(&[way.to_string().as_bytes(), diff].concat()).to_hex();
         let name = format!("engine{}", env::consts::EXE_SUFFIX);
         folder.join("programs").join(format!("{sources}-{}", &way[..SHORT_HASH])).join(name)
+    }
+}
+
+/// A spec's `patch=`.
+struct Patch<'a> {
+    file: &'a str,
+    diff: Vec<u8>,
+}
+
+impl<'a> Patch<'a> {
+    fn read(file: &'a str) -> Result<Self, BuildError> {
+        let diff =
+            fs::read(file).map_err(|cause| BuildError::NoPatch { file: file.into(), cause })?;
+        Ok(Self { file, diff })
+    }
+
+    fn apply(&self, tree: &Path, context: &Context) -> Result<(), BuildError> {
+        context.note(format_args!("applying {}", self.file));
+        diff::apply(&self.diff, tree)
+            .map_err(|cause| BuildError::BadPatch { file: self.file.into(), cause })
     }
 }
 

@@ -1,7 +1,9 @@
 //! A fit's page: piece values against a beginner's, the trades they imply, the tables and the loss.
+//! For another engine, the loss and the weights that moved come first.
 
 mod data;
 mod pieces;
+mod traced;
 mod weights;
 
 use plylab_formats::tune::{Band, Pieces, Summary, Trade};
@@ -24,6 +26,15 @@ fn measured(pieces: &Pieces) -> [Estimate; 4] {
 pub(super) fn page(folder: &Folder) -> Result<Page> {
     let summary: Summary = folder.summary()?;
     let weights = weights::read(folder)?;
+    if let Some(tracer) = &summary.traced {
+        return Ok(traced::opening(&summary, tracer, &weights)
+            .section(data::loss(folder, &summary)?)
+            .section(weights::squares(&weights, &summary))
+            .section(weights::others(&weights))
+            .section(pieces::values(&summary))
+            .section(pieces::bands(&summary.bands))
+            .section(data::positions(&summary)));
+    }
     let title =
         if summary.piece_values.is_some() { "What the pieces are worth" } else { "Fitted weights" };
     let mut page = Page::new(title, answer(&summary)).warnings(&summary.warnings);
@@ -36,30 +47,37 @@ pub(super) fn page(folder: &Folder) -> Result<Page> {
         .section(pieces::values(&summary))
         .section(pieces::trades(&summary.trades))
         .section(pieces::bands(&summary.bands))
-        .section(weights::squares(&weights))
+        .section(weights::squares(&weights, &summary))
         .section(weights::others(&weights))
         .section(data::loss(folder, &summary)?)
         .section(data::positions(&summary)))
 }
 
-fn answer(summary: &Summary) -> Html {
-    let source = match summary.input.lines_without_game {
+fn source(summary: &Summary) -> String {
+    match summary.input.lines_without_game {
         0 => number::counted(summary.input.games_used, "game"),
         _ => number::counted(summary.positions, "position"),
-    };
+    }
+}
+
+fn answer(summary: &Summary) -> Html {
     if let Some(pieces) = summary.piece_values {
         let [knight, bishop, rook, queen] =
             measured(&pieces).map(|worth| number::fixed(worth.value, 2));
         return html!(
             "In {}, a knight is worth <strong>{}</strong> pawns, a bishop <strong>{}</strong>, a rook \
              <strong>{}</strong> and a queen <strong>{}</strong>.",
-            source,
+            source(summary),
             knight,
             bishop,
             rook,
             queen
         );
     }
+    fall_in_loss(summary)
+}
+
+fn fall_in_loss(summary: &Summary) -> Html {
     let (kind, (start, end)) = match summary.start_validation_loss.zip(summary.validation_loss) {
         Some(losses) => ("held-out", losses),
         None => ("training", (summary.start_train_loss, summary.train_loss)),
@@ -67,7 +85,7 @@ fn answer(summary: &Summary) -> Html {
     html!(
         "Fitting {} to {} took the {} loss from {} to <strong>{}</strong>.",
         number::counted(summary.weights_fitted, "weight"),
-        source,
+        source(summary),
         kind,
         number::fixed(start, 5),
         number::fixed(end, 5)

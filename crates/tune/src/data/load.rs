@@ -17,7 +17,7 @@ use super::choose::{Choice, Origin};
 use super::games::Record;
 use super::pack::{Packing, Usage};
 use crate::Removed;
-use crate::evaluation::{Evaluation, Layout};
+use crate::evaluation::{Audit, Evaluation, Layout};
 use crate::fit::{Block, Span};
 use crate::{Error, Settings};
 
@@ -57,6 +57,7 @@ struct Packed {
     runs: Vec<(Origin, Span)>,
     scores: Vec<Option<f32>>,
     usage: Usage,
+    audit: Audit,
     removed: Removed,
     with_gap: usize,
     export: String,
@@ -87,7 +88,7 @@ impl Loader<'_> {
         inputs: &[PathBuf],
         export: Option<AtomicFile>,
     ) -> Result<Dataset, Error> {
-        let data = Dataset::new(self.evaluation.start.len());
+        let data = Dataset::new(self.evaluation.start.len(), Audit::new(self.settings));
         let mut progress = Progress {
             waiting: Vec::new(),
             games: 0,
@@ -118,6 +119,7 @@ impl Loader<'_> {
         }
         self.work(&mut progress)?;
         progress.lines_check.finish()?;
+        progress.data.audit.insist(self.evaluation, self.settings)?;
         progress.export.map(AtomicFile::commit).transpose()?;
         Ok(progress.data)
     }
@@ -278,31 +280,27 @@ impl Loader<'_> {
                 }
             },
         );
-        let Choice { positions, runs, removed, export, .. } = choice;
-        let mut packing = Packing::new(&positions, self.evaluation, self.layout);
+        let Choice { positions, runs, mut removed, export, .. } = choice;
+        let audit = Audit::new(self.settings);
+        let mut packing = Packing::new(&positions, self.evaluation, self.layout, audit);
         self.evaluation.trace(&positions, &mut packing, self.watch)?;
+        removed.by_tracer = (positions.len() - packing.block.headers.len()) as u64;
 
-        let mut first = 0;
-        let runs = runs.into_iter().filter(|&(_, rows)| rows > 0).map(|(origin, rows)| {
-            first += rows;
-            (
-                origin,
-                Span {
-                    block: 0,
-                    start: packing.cursors[first - rows],
-                    rows: rows as u32,
-                    cluster: None,
-                },
-            )
+        let mut next = 0;
+        let runs = runs.into_iter().filter_map(|(origin, chosen)| {
+            let start = packing.cursor(next);
+            next += chosen;
+            let rows = packing.cursor(next).row - start.row;
+            (rows > 0).then_some((origin, Span { block: 0, start, rows, cluster: None }))
         });
-        let scores =
-            positions.iter().filter(|_| self.settings.lambda > 0.0).map(|chosen| chosen.score);
+        let scores = packing.kept().filter(|_| self.settings.lambda > 0.0);
         Ok(Packed {
             runs: runs.collect(),
+            scores: scores.map(|chosen| chosen.score).collect(),
+            with_gap: packing.kept().filter(|chosen| chosen.rating_gap.is_some()).count(),
             block: packing.block.compact(),
-            scores: scores.collect(),
             usage: packing.usage,
-            with_gap: positions.iter().filter(|chosen| chosen.rating_gap.is_some()).count(),
+            audit: packing.audit,
             removed,
             export,
             bad_lines,
@@ -346,6 +344,10 @@ impl Loader<'_> {
         data.usage.merge(&packed.usage);
         data.blocks.push(packed.block);
         data.scores.push(packed.scores);
+        data.audit.merge(packed.audit);
+        if data.audit.has_seen_enough() {
+            data.audit.insist(self.evaluation, self.settings)?;
+        }
         Ok(())
     }
 }

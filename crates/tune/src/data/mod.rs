@@ -12,6 +12,7 @@ use plylab_formats::tune::Input;
 use plylab_stats::Rng;
 use rayon::prelude::*;
 
+use crate::evaluation::Audit;
 use crate::fit::{Block, Prediction, Sample, Span, Stretch, USUAL_SCALE, sigmoid};
 pub(crate) use choose::Chosen;
 use choose::Origin;
@@ -35,6 +36,7 @@ pub(crate) struct Dataset {
     /// Lines with no game: those to train on, and those held out.
     lines: [Vec<Span>; 2],
     pub(crate) usage: Usage,
+    pub(crate) audit: Audit,
     pub(crate) input: Input,
 }
 
@@ -47,13 +49,14 @@ pub(crate) struct BandData<'a> {
 }
 
 impl Dataset {
-    fn new(features: usize) -> Self {
+    fn new(features: usize, audit: Audit) -> Self {
         Self {
             blocks: Vec::new(),
             scores: Vec::new(),
             games: Vec::new(),
             lines: Default::default(),
             usage: Usage::new(features),
+            audit,
             input: Input::default(),
         }
     }

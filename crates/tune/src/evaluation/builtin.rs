@@ -5,9 +5,10 @@ use std::path::Path;
 use plylab_engine::eval::{self, OPENING_PHASE, TERMS, WEIGHT_COUNT, Weight, Weights};
 use plylab_rules::{Role, cpu};
 
-use super::{Evaluation, Shape, Sink, Term};
+use super::{Board, Evaluation, Shape, Sink, Term};
 use crate::Error;
 use crate::data::Chosen;
+use crate::fit::{Curve, STRAIGHT};
 
 impl Evaluation {
     pub(crate) fn builtin(weights: Option<&Path>) -> Result<Self, Error> {
@@ -15,6 +16,9 @@ impl Evaluation {
         let start = (0..WEIGHT_COUNT).map(|index| weights.get(index));
         Ok(Self {
             terms: TERMS.iter().map(describe).collect(),
+            curves: vec![Curve::STRAIGHT],
+            own: None,
+            source: None,
             start: start.map(|weight| [weight.middlegame, weight.endgame].map(f64::from)).collect(),
             material: eval::Term::find("material", "pawn").map(|term| term.offset),
             is_tapered: true,
@@ -32,14 +36,15 @@ fn describe(term: &eval::Term) -> Term {
         (_, name) => Role::ALL.into_iter().find(|role| name.starts_with(role.name())),
     };
     let shape = match term.shape {
-        eval::Shape::BySquare(_) => Shape::Board,
+        eval::Shape::BySquare(_) => Shape::Board(Board::WHOLE),
         eval::Shape::ByMobility(_) | eval::Shape::ByRank => Shape::Scale,
         eval::Shape::ByCount(_) => Shape::Scale,
         eval::Shape::ByOffset(_) => Shape::Grids { rows: 15 },
         eval::Shape::ByZone(_) => Shape::Grids { rows: 8 },
         _ => Shape::Plain,
     };
-    Term { name: format!("{}.{}", term.group, term.name), features: term.indexes(), shape, piece }
+    let name = format!("{}.{}", term.group, term.name);
+    Term { name, features: term.indexes(), shape, piece, curve: STRAIGHT }
 }
 
 pub(super) fn trace(positions: &[Chosen], sink: &mut impl Sink) {
@@ -47,7 +52,7 @@ pub(super) fn trace(positions: &[Chosen], sink: &mut impl Sink) {
         #[inline(always)]
         || {
             for Chosen { position, .. } in positions {
-                sink.begin(f64::from(eval::phase(position)) / f64::from(OPENING_PHASE), 0.0);
+                sink.begin(f64::from(eval::phase(position)) / f64::from(OPENING_PHASE));
                 eval::each_count(
                     position,
                     #[inline(always)]

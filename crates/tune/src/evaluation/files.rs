@@ -13,13 +13,6 @@ const PER_LINE: usize = 8;
 const MAX_FILE_BYTES: u64 = 16 << 20;
 const MAX_WEIGHT: f64 = 1e6;
 
-impl Term {
-    /// Its name in Rust and C.
-    pub(super) fn constant(&self) -> String {
-        self.name.replace('.', "_").to_ascii_uppercase()
-    }
-}
-
 impl Evaluation {
     /// The name and the text of each file that the weights are exported as.
     pub(crate) fn exports(&self, weights: &[[f64; 2]]) -> [(&'static str, String); 4] {
@@ -62,7 +55,14 @@ impl Evaluation {
                 .rev()
                 .fold("i32".to_owned(), |inner, size| format!("[{inner}; {size}]"));
             let value = self.literal(term, weights, ['[', ']']);
-            format!("\n#[rustfmt::skip]\npub const {}: {kind} = {value};\n", term.constant())
+            let (name, capitals) = (term.constant(), term.in_capitals());
+            if name == capitals {
+                return format!("\n#[rustfmt::skip]\npub const {name}: {kind} = {value};\n");
+            }
+            format!(
+                "\n#[rustfmt::skip]\n#[allow(non_upper_case_globals)]\npub const {name}: {kind} = \
+                 {value};\n#[allow(unused_imports)]\npub use self::{name} as {capitals};\n"
+            )
         };
         format!("// {}\n{}", self.legend(), self.terms.iter().map(item).collect::<String>())
     }
@@ -70,11 +70,10 @@ impl Evaluation {
     fn to_c(&self, weights: &[[f64; 2]]) -> String {
         let item = |term: &Term| {
             let sizes: String = self.dimensions(term).map(|size| format!("[{size}]")).collect();
-            format!(
-                "\nstatic const int {}{sizes} = {};\n",
-                term.constant(),
-                self.literal(term, weights, ['{', '}'])
-            )
+            let (name, capitals) = (term.constant(), term.in_capitals());
+            let alias = (name != capitals).then(|| format!("#define {capitals} {name}\n"));
+            let value = self.literal(term, weights, ['{', '}']);
+            format!("\nstatic const int {name}{sizes} = {value};\n{}", alias.unwrap_or_default())
         };
         format!(
             "/* {} */\n#pragma once\n{}",

@@ -9,6 +9,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::Sink;
+use super::answer::{Answer, SKIP};
 use super::protocol::{Header, is_declaration};
 use crate::Error;
 use crate::data::{Chosen, excerpt};
@@ -54,11 +55,7 @@ impl Tracer {
             .ok_or_else(|| Error::Setting("--tracer is empty, or has an unclosed quote".into()))?;
         let mut tracer = Self { command: command.to_owned(), words, header: Header::default() };
         let mut header = Header::default();
-        tracer.run(String::new(), watch, |line| {
-            header
-                .declare(line)
-                .map_err(|cause| format!("bad header line {:?}: {cause}", excerpt(line)))
-        })?;
+        tracer.run(String::new(), watch, |line| header.declare(line))?;
         if header.terms.is_empty() {
             return Err(tracer.error(
                 "given no input, it should print its `term NAME SIZE` lines, but printed none",
@@ -83,16 +80,20 @@ impl Tracer {
             let _ = writeln!(input, "{position}");
         }
         let (mut unanswered, mut header) = (positions.iter(), Header::default());
+        let mut answer = Answer::default();
         self.run(input, watch, |line| {
-            if is_declaration(line) && unanswered.len() == positions.len() {
-                return header
-                    .declare(line)
-                    .map_err(|cause| format!("bad header line {:?}: {cause}", excerpt(line)));
+            if is_declaration(line) && line != SKIP && unanswered.len() == positions.len() {
+                return header.declare(line);
             }
             let Chosen { position, .. } =
                 unanswered.next().ok_or("it gave more answers than there are positions")?;
-            let read = self.header.read_answer(line, sink);
-            read.map_err(|cause| format!("bad answer {:?} for {position}: {cause}", excerpt(line)))
+            if line != SKIP {
+                answer.read(line, &self.header).map_err(|cause| {
+                    format!("bad answer {:?} for {position}: {cause}", excerpt(line))
+                })?;
+            }
+            sink.answer((line != SKIP).then_some(&answer));
+            Ok(())
         })?;
         match unanswered.next() {
             Some(Chosen { position, .. }) => {

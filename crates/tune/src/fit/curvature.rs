@@ -5,9 +5,10 @@
 
 use plylab_stats::optimise::{Cholesky, Symmetric};
 
+use super::model::Model;
 use super::packed::Row;
 use super::prior::Prior;
-use super::sample::{Model, Prediction, Sample, Tally};
+use super::sample::{Prediction, Sample, Tally};
 
 /// Memory grows with the square of the core, and the time to factor it with the cube.
 pub(crate) const MAX_EXACT: usize = 1_024;
@@ -160,11 +161,12 @@ impl<'a> Gram<'a> {
 
 impl Tally for Gram<'_> {
     #[inline(always)]
-    fn add(&mut self, row: &Row, prediction: Prediction) {
-        let slopes = row.phases().map(|share| share * prediction.slope);
-        row.each(
+    fn add(&mut self, row: &Row, model: &Model, prediction: Prediction) {
+        model.each_slope(
+            row,
+            prediction.slope,
             #[inline(always)]
-            |slot, count| self.set(slot, slopes.map(|slope| slope * count)),
+            |slot, slopes| self.set(slot, slopes),
         );
         self.add_vector();
     }

@@ -2,15 +2,18 @@
 
 use plylab_stats::{Estimate, Mean};
 
+use super::USUAL_SCALE;
+use super::curve::Curves;
+use super::model::Model;
 use super::packed::Row;
-use super::sample::{Model, Prediction, Sample, Tally, sigmoid};
+use super::sample::{Prediction, Sample, Tally, sigmoid};
 
 #[derive(Default)]
 struct Squares(f64);
 
 impl Tally for Squares {
     #[inline(always)]
-    fn add(&mut self, _: &Row, prediction: Prediction) {
+    fn add(&mut self, _: &Row, _: &Model, prediction: Prediction) {
         self.0 += prediction.error * prediction.error;
     }
 
@@ -21,14 +24,14 @@ impl Tally for Squares {
 
 /// How much less squared error a model has than its rival, cluster by cluster.
 struct Lead<'a> {
-    rival: &'a Model,
+    rival: &'a Model<'a>,
     current: f64,
     clusters: Mean,
 }
 
 impl Tally for Lead<'_> {
     #[inline(always)]
-    fn add(&mut self, row: &Row, prediction: Prediction) {
+    fn add(&mut self, row: &Row, _: &Model, prediction: Prediction) {
         let rival_error = sigmoid(self.rival.log_odds(row)) - f64::from(row.header.target);
         self.current += rival_error * rival_error - prediction.error * prediction.error;
     }
@@ -51,7 +54,7 @@ struct Gradient {
 
 impl Tally for Gradient {
     #[inline(always)]
-    fn add(&mut self, row: &Row, Prediction { error, slope, .. }: Prediction) {
+    fn add(&mut self, row: &Row, model: &Model, Prediction { error, slope, .. }: Prediction) {
         self.squares += error * error;
         let pull = row.phases().map(|share| share * error * slope);
         let signed = self.signed.as_mut_slice();
@@ -63,6 +66,8 @@ impl Tally for Gradient {
             let sum = &mut signed[2 * slot];
             *sum = [sum[0] + count * pull[0], sum[1] + count * pull[1]];
         }
+        model
+            .each_curved_slope(row, pull, |slot, pull| super::add_to(&mut signed[2 * slot], &pull));
     }
 
     fn merge(&mut self, later: Self) {
@@ -108,7 +113,7 @@ impl Stretch {
 
 impl Tally for Stretch {
     #[inline(always)]
-    fn add(&mut self, _: &Row, prediction: Prediction) {
+    fn add(&mut self, _: &Row, _: &Model, prediction: Prediction) {
         self.push(prediction);
     }
 
@@ -124,6 +129,14 @@ impl Sample<'_> {
         (self.rows > 0).then(|| self.sum(model, |_| Squares::default()).0 / self.rows as f64)
     }
 
+    /// The log-odds per centipawn at which these weights predict best, if they predict at all.
+    pub(crate) fn best_scale(&self, centipawns: &[f64], curves: &Curves) -> Option<f64> {
+        Stretch::best_scale(USUAL_SCALE, |scale| {
+            let point: Vec<_> = centipawns.iter().map(|weight| weight * scale).collect();
+            self.sum(&Model::new(&point, scale, curves), |_| Stretch::default())
+        })
+    }
+
     /// How much better `model` predicts a cluster than `rival` does, if there are clusters enough to say.
     pub(super) fn lead(&self, model: &Model, rival: &Model) -> Option<Estimate> {
         self.sum(model, |_| Lead { rival, current: 0.0, clusters: Mean::default() })
@@ -132,9 +145,9 @@ impl Sample<'_> {
     }
 
     /// Half the sum of squared errors, and its gradient.
-    pub(super) fn gradient(&self, point: &[f64], scale: f64) -> (f64, Vec<f64>) {
-        let empty = |_| Gradient { squares: 0.0, signed: vec![[0.0; 2]; point.len()] };
-        let sum = self.sum(&Model::new(point, scale), empty);
+    pub(super) fn gradient(&self, model: &Model) -> (f64, Vec<f64>) {
+        let empty = |_| Gradient { squares: 0.0, signed: vec![[0.0; 2]; model.weights()] };
+        let sum = self.sum(model, empty);
         let slots = sum.signed.as_chunks().0.iter();
         let gradient = slots.flat_map(|[plus, minus]| [plus[0] - minus[0], plus[1] - minus[1]]);
         (sum.squares / 2.0, gradient.collect())

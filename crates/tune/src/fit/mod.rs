@@ -1,10 +1,13 @@
 //! The Texel fit: the weights whose evaluation, through a sigmoid, is closest to the results.
 //!
 //! It works in log-odds, where the loss does not depend on the sigmoid's scale. That scale only
-//! converts to and from centipawns, and is chosen so that the pawn keeps its value.
+//! converts to and from centipawns, and is either given or chosen so that the pawn keeps its value.
 
 mod curvature;
+mod curve;
+mod formula;
 mod loss;
+mod model;
 mod packed;
 mod prior;
 mod sample;
@@ -19,10 +22,12 @@ use plylab_stats::optimise::{Minimiser, Objective};
 use crate::Error;
 pub(crate) use curvature::{Core, MAX_EXACT};
 use curvature::{Factor, Gram};
+pub(crate) use curve::{Curve, Curves, STRAIGHT};
 pub(crate) use loss::Stretch;
-pub(crate) use packed::{Block, Cursor, MAX_SLOTS, Packer};
+use model::Model;
+pub(crate) use packed::{Block, Cursor, MAX_SLOTS, Packer, Part};
 pub(crate) use prior::Prior;
-pub(crate) use sample::{Model, Prediction, Sample, Span, sigmoid};
+pub(crate) use sample::{Prediction, Sample, Span, sigmoid};
 use uncertainty::Minimum;
 pub(crate) use uncertainty::Uncertainty;
 
@@ -56,6 +61,10 @@ const OPENING_ROWS: usize = 100_000;
 const OPENING_STEPS: usize = 8;
 const MAX_STEPS: usize = 300;
 
+/// A curve's slopes change with its weights, so with curves the first steps are taken this many
+/// times, each with a new Gauss-Newton matrix.
+const CURVED_OPENINGS: usize = 3;
+
 /// In log-odds. A longer step could land where the sigmoid is flat and shows no way back.
 const LONGEST_STEP: f64 = 2.0;
 
@@ -77,6 +86,9 @@ pub(crate) struct Problem<'a> {
     pub(crate) prior: &'a Prior,
     /// `None` leaves the prior's strength to validation.
     pub(crate) strength: Option<f64>,
+    /// Log-odds per centipawn, if that is not left to the fit.
+    pub(crate) scale: Option<f64>,
+    pub(crate) curves: &'a Curves,
     pub(crate) core: &'a Core,
     pub(crate) seed: u64,
     pub(crate) watch: &'a Watch<'a>,
@@ -154,12 +166,12 @@ impl Problem<'_> {
     /// Finds the scale that suits the starting weights, and gets near the minimum on a few positions.
     fn open(&self, strength: f64) -> Result<Search<'_>, Error> {
         let few = self.training.thinned(OPENING_ROWS);
-        let measure =
-            |scale| few.sum(&Model::new(&self.start_at(scale), scale), |_| Stretch::default());
-        let scale = Stretch::best_scale(USUAL_SCALE, measure).unwrap_or(USUAL_SCALE);
+        let scale = few.best_scale(self.start, self.curves).unwrap_or(USUAL_SCALE);
         let mut search =
             Search { problem: self, point: self.start_at(scale), scale, curve: Vec::new() };
         search.curve.push(search.measure(strength));
+        let scale = self.scale.unwrap_or(scale);
+        self.curves.seed(&mut search.point, scale);
 
         let problem = &Problem {
             training: &few,
@@ -169,13 +181,11 @@ impl Problem<'_> {
         };
         let mut rough = Search { problem, point: search.point.clone(), scale, curve: Vec::new() };
         let share = few.rows as f64 / self.training.rows as f64;
-        rough.descend(
-            &rough.curvature(),
-            (share * strength).max(USUAL_STRENGTH),
-            ROUGH,
-            OPENING_STEPS,
-        )?;
-        search.point = rough.point;
+        let loosened = (share * strength).max(USUAL_STRENGTH);
+        for _ in 0..if self.curves.slots.is_empty() { 1 } else { CURVED_OPENINGS } {
+            rough.descend(&rough.curvature(), loosened, ROUGH, OPENING_STEPS)?;
+        }
+        (search.point, search.scale) = (rough.point, scale);
         search.curve.push(search.measure(strength));
         Ok(search)
     }
@@ -192,8 +202,8 @@ impl Problem<'_> {
 }
 
 impl<'a> Search<'a> {
-    fn model(&self) -> Model {
-        Model::new(&self.point, self.scale)
+    fn model(&self) -> Model<'a> {
+        Model::new(&self.point, self.scale, self.problem.curves)
     }
 
     fn curvature(&self) -> Gram<'a> {
@@ -214,10 +224,10 @@ impl<'a> Search<'a> {
         tolerance: f64,
         max_steps: usize,
     ) -> Result<bool, Error> {
-        let Problem { training, validation, watch, .. } = *self.problem;
+        let Problem { training, validation, curves, watch, .. } = *self.problem;
         let prior = self.problem.prior.at_strength(strength);
         let (centre, factor) = (self.problem.start_at(self.scale), curvature.factor(&prior));
-        let loss = Penalised { sample: training, scale: self.scale, prior, centre, factor };
+        let loss = Penalised { sample: training, scale: self.scale, curves, prior, centre, factor };
         let mut minimiser = Minimiser::new(&loss, self.point.clone());
         for _ in 0..max_steps {
             Error::if_stopped(watch)?;
@@ -248,7 +258,8 @@ impl<'a> Search<'a> {
         let mut last_lead = 0.0;
         for strength in STRENGTHS.into_iter().filter(|&strength| strength < firmest) {
             self.descend(curvature, strength, ROUGH, MAX_STEPS)?;
-            let lead = validation.lead(&self.model(), &Model::new(&best_point, self.scale));
+            let rival = Model::new(&best_point, self.scale, self.problem.curves);
+            let lead = validation.lead(&self.model(), &rival);
             let Some(lead) = lead.filter(|lead| lead.value > last_lead) else { break };
             last_lead = lead.value;
             if lead.value > CLEAR_LEAD * lead.margin() {
@@ -264,6 +275,7 @@ impl<'a> Search<'a> {
 struct Penalised<'a> {
     sample: &'a Sample<'a>,
     scale: f64,
+    curves: &'a Curves,
     prior: Prior,
     centre: Vec<f64>,
     factor: Factor<'a>,
@@ -283,7 +295,8 @@ impl Penalised<'_> {
 
 impl Objective for Penalised<'_> {
     fn evaluate(&self, point: &[f64]) -> (f64, Vec<f64>) {
-        let (error, mut gradient) = self.sample.gradient(point, self.scale);
+        let (error, mut gradient) =
+            self.sample.gradient(&Model::new(point, self.scale, self.curves));
         let (penalty, pull) = self.penalty(point);
         add_to(&mut gradient, &pull);
         (error + penalty, gradient)

@@ -16,11 +16,47 @@ pub(crate) struct Header {
     others: u16,
 }
 
+/// A feature in a curve, with White's count and Black's.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Part {
+    pub(super) curve: u8,
+    slot: u16,
+    pub(super) counts: [f32; 2],
+}
+
+impl Part {
+    pub(crate) fn new(curve: u8, slot: usize, counts: [f64; 2]) -> Self {
+        Self { curve, slot: slot as u16, counts: counts.map(|count| count as f32) }
+    }
+
+    /// The centipawns that a weight which is not fitted adds to each side's sum, in one phase.
+    pub(crate) fn frozen(curve: u8, phase: usize, centipawns: [f64; 2]) -> Self {
+        Self::new(curve, MAX_SLOTS + phase, centipawns)
+    }
+
+    /// Its slot, or else the phase of a frozen part.
+    #[inline(always)]
+    pub(super) fn slot(&self) -> Result<usize, usize> {
+        let slot = usize::from(self.slot);
+        if slot < MAX_SLOTS { Ok(slot) } else { Err(slot - MAX_SLOTS) }
+    }
+}
+
+/// What a position has beyond whole counts and a plain taper. Only a tracer's positions need it.
+#[derive(Debug)]
+struct Extra {
+    phases: [f32; 2],
+    /// Those of one curve are next to each other.
+    parts: Box<[Part]>,
+}
+
 /// A run of positions, packed by one thread.
 #[derive(Debug, Default)]
 pub(crate) struct Block {
     pub(crate) headers: Vec<Header>,
     words: Vec<u16>,
+    /// By row, up to the last that has one.
+    extras: Vec<Option<Extra>>,
 }
 
 /// Where a position starts in its block.
@@ -38,6 +74,7 @@ pub(crate) struct Row<'a> {
     pub(crate) units: &'a [u16],
     /// The slot and the bits of the count, for the rest, in rising order.
     others: &'a [[u16; 2]],
+    extra: Option<&'a Extra>,
 }
 
 impl Row<'_> {
@@ -46,22 +83,17 @@ impl Row<'_> {
         self.others.iter().map(|&[slot, count]| (usize::from(slot), f64::from(count.cast_signed())))
     }
 
-    /// Calls `visit` with each slot and its count.
+    /// The parts of each curve.
     #[inline(always)]
-    pub(crate) fn each(&self, mut visit: impl FnMut(usize, f64)) {
-        for &unit in self.units {
-            visit(usize::from(unit >> 1), [1.0, -1.0][usize::from(unit & 1)]);
-        }
-        for (slot, count) in self.others() {
-            visit(slot, count);
-        }
+    pub(super) fn curves(&self) -> impl Iterator<Item = &[Part]> {
+        self.extra.map_or(&[][..], |extra| &extra.parts).chunk_by(|a, b| a.curve == b.curve)
     }
 
-    /// The shares of the middlegame and of the endgame.
+    /// What the middlegame's score and the endgame's are multiplied by.
     #[inline(always)]
     pub(crate) fn phases(&self) -> [f64; 2] {
         let middlegame = f64::from(self.header.middlegame);
-        [middlegame, 1.0 - middlegame]
+        self.extra.map_or([middlegame, 1.0 - middlegame], |extra| extra.phases.map(f64::from))
     }
 }
 
@@ -78,13 +110,23 @@ impl Block {
         let length = usize::from(header.units) + 2 * usize::from(header.others);
         let (units, others) =
             self.words[cursor.word as usize..][..length].split_at(header.units.into());
+        let extra = self.extras.get(cursor.row as usize).and_then(Option::as_ref);
         *cursor = Cursor { row: cursor.row + 1, word: cursor.word + length as u32 };
-        Row { header, units, others: others.as_chunks().0 }
+        Row { header, units, others: others.as_chunks().0, extra }
+    }
+
+    /// Gives the last position its own multipliers for the two phases, and features in curves.
+    pub(crate) fn extend_last(&mut self, phases: [f64; 2], parts: &mut [Part]) {
+        parts.sort_by_key(|part| part.curve);
+        self.extras.resize_with(self.headers.len() - 1, || None);
+        let phases = phases.map(|share| share as f32);
+        self.extras.push(Some(Extra { phases, parts: (&*parts).into() }));
     }
 
     /// A copy that holds no spare capacity.
-    pub(crate) fn compact(&self) -> Self {
-        Self { headers: self.headers.clone(), words: self.words.clone() }
+    pub(crate) fn compact(mut self) -> Self {
+        self.extras.shrink_to_fit();
+        Self { headers: self.headers.clone(), words: self.words.clone(), extras: self.extras }
     }
 }
 

@@ -48,20 +48,20 @@ impl Prior {
                 other: Some(weight + 1),
                 stiffness: TO_OTHER_PHASE,
             });
-            let is_board = shape == Shape::Board;
-            let file = entry % 8;
-            let rows = match shape {
-                Shape::Board => Some(8),
-                Shape::Grids { rows } => Some(rows),
-                Shape::Plain | Shape::Scale => None,
+            let (width, rows) = match shape {
+                Shape::Board(board) => (board.files(), Some(slots / board.files())),
+                Shape::Grids { rows } => (8, Some(rows)),
+                Shape::Plain | Shape::Scale => (8, None),
             };
-            let has_row_above = rows.is_some_and(|rows| (entry / 8 + 1) % rows != 0);
+            let (file, has_mirror) =
+                (entry % width, matches!(shape, Shape::Board(_)) && width == 8);
+            let has_row_above = rows.is_some_and(|rows| (entry / width + 1) % rows != 0);
             let ties = [
                 (true, None, TO_START),
                 (shape == Shape::Scale && entry + 1 < slots, Some(entry + 1), TO_NEIGHBOUR),
-                (rows.is_some() && file < 7, Some(entry + 1), TO_NEIGHBOUR),
-                (has_row_above, Some(entry + 8), TO_NEIGHBOUR),
-                (is_board && file < 3, Some(entry ^ 7), TO_MIRROR),
+                (rows.is_some() && file + 1 < width, Some(entry + 1), TO_NEIGHBOUR),
+                (has_row_above, Some(entry + width), TO_NEIGHBOUR),
+                (has_mirror && file < 3, Some(entry ^ 7), TO_MIRROR),
             ];
             for (_, other, stiffness) in ties.into_iter().filter(|tie| tie.0) {
                 self.springs.extend([0, 1].map(|phase| L2Penalty {
@@ -71,6 +71,19 @@ impl Prior {
                 }));
             }
         }
+    }
+
+    /// Adds the slots of a term in a curve. A change in a weight counts as much as it changes the
+    /// score, by the curve's `slopes`. The phases go through different formulas, and are not tied.
+    pub(crate) fn push_curved_term(&mut self, slots: usize, shape: Shape, slopes: [f64; 2]) {
+        let first = self.springs.len();
+        self.push_term(slots, shape);
+        let springs = self.springs.split_off(first).into_iter();
+        let within_phase = springs.filter(|spring| spring.other != Some(spring.weight ^ 1));
+        self.springs.extend(within_phase.map(|spring| L2Penalty {
+            stiffness: spring.stiffness * slopes[spring.weight % 2].powi(2),
+            ..spring
+        }));
     }
 
     pub(super) fn holds_nothing(&self) -> bool {

@@ -3,6 +3,7 @@
 use plylab_rules::cpu;
 use rayon::prelude::*;
 
+use super::model::Model;
 use super::packed::{Block, Cursor, Row};
 
 /// A sample is cut into shards by its size alone, and their sums are added in order. So the
@@ -32,36 +33,6 @@ pub(crate) struct Sample<'a> {
     pub(crate) clusters: usize,
 }
 
-/// The weights in log-odds, laid out so that a count of ±1 is one load and one addition.
-pub(crate) struct Model {
-    signed: Vec<[f64; 2]>,
-    /// Log-odds per centipawn of offset.
-    scale: f64,
-}
-
-impl Model {
-    /// `point` is each slot's middlegame and endgame weight, in turn.
-    pub(crate) fn new(point: &[f64], scale: f64) -> Self {
-        let pairs = point.as_chunks::<2>().0;
-        Self { signed: pairs.iter().flat_map(|&pair| [pair, pair.map(|x| -x)]).collect(), scale }
-    }
-
-    #[inline(always)]
-    pub(super) fn log_odds(&self, row: &Row) -> f64 {
-        let mut sum = [0.0; 2];
-        for &unit in row.units {
-            let weight = self.signed[usize::from(unit)];
-            sum = [sum[0] + weight[0], sum[1] + weight[1]];
-        }
-        for (slot, count) in row.others() {
-            let weight = self.signed[2 * slot];
-            sum = [sum[0] + count * weight[0], sum[1] + count * weight[1]];
-        }
-        let phases = row.phases();
-        sum[0] * phases[0] + sum[1] * phases[1] + self.scale * f64::from(row.header.offset)
-    }
-}
-
 /// What a model says of one position.
 #[derive(Clone, Copy)]
 pub(crate) struct Prediction {
@@ -75,7 +46,7 @@ pub(crate) struct Prediction {
 /// A sum over positions.
 pub(crate) trait Tally: Send {
     /// Takes in a position. Implementations are `#[inline(always)]`, to be compiled for each instruction set.
-    fn add(&mut self, row: &Row, prediction: Prediction);
+    fn add(&mut self, row: &Row, model: &Model, prediction: Prediction);
 
     /// Follows the last position of each cluster.
     #[inline(always)]
@@ -165,8 +136,8 @@ impl<'a> Sample<'a> {
                     }
                     for ((row, &log_odds), &score) in rows.iter().zip(&log_odds).zip(&scores) {
                         let error = score - f64::from(row.header.target);
-                        tally
-                            .add(row, Prediction { log_odds, error, slope: score * (1.0 - score) });
+                        let slope = score * (1.0 - score);
+                        tally.add(row, model, Prediction { log_odds, error, slope });
                         if span.cluster.is_none() {
                             tally.end_cluster();
                         }

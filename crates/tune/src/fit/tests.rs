@@ -53,6 +53,8 @@ impl Planted {
             start: &vec![0.0; 2 * slots],
             prior: &prior,
             strength: Some(10.0),
+            scale: None,
+            curves: &Curves::default(),
             core: &Core::new(&vec![1.0; slots], max_exact),
             seed: 1,
             watch: &Watch::default(),

@@ -10,9 +10,10 @@ use plylab_stats::{Rng, student_95};
 use rayon::prelude::*;
 
 use super::curvature::{Core, Factor, Gram};
+use super::model::Model;
 use super::packed::{Row, SlotSet};
 use super::prior::{L2Penalty, Prior};
-use super::sample::{Model, Prediction, Sample, Tally};
+use super::sample::{Prediction, Sample, Tally};
 use super::{Watch, add_to};
 
 /// Columns of the exact square root that are solved together.
@@ -53,12 +54,13 @@ struct Scores<'a> {
 
 impl Tally for Scores<'_> {
     #[inline(always)]
-    fn add(&mut self, row: &Row, Prediction { error, slope, .. }: Prediction) {
-        let pull = row.phases().map(|share| share * error * slope);
-        row.each(
+    fn add(&mut self, row: &Row, model: &Model, Prediction { error, slope, .. }: Prediction) {
+        model.each_slope(
+            row,
+            error * slope,
             #[inline(always)]
-            |slot, count| {
-                add_to(&mut self.current[slot], &pull.map(|pull| pull * count));
+            |slot, pull| {
+                add_to(&mut self.current[slot], &pull);
                 self.touched.insert(slot);
             },
         );
@@ -105,7 +107,7 @@ fn add_times(sum: &mut Lanes, factor: f64, lanes: &Lanes) {
 /// A finished fit.
 pub(super) struct Minimum<'a> {
     pub(super) sample: &'a Sample<'a>,
-    pub(super) model: Model,
+    pub(super) model: Model<'a>,
     pub(super) prior: Prior,
     pub(super) core: &'a Core,
     pub(super) watch: &'a Watch<'a>,
@@ -226,21 +228,24 @@ struct Product<'a> {
 
 impl Tally for Product<'_> {
     #[inline(always)]
-    fn add(&mut self, row: &Row, prediction: Prediction) {
-        let [middlegame, endgame] = row.phases().map(|share| share * prediction.slope);
+    fn add(&mut self, row: &Row, model: &Model, prediction: Prediction) {
         let mut along = [0.0; DRAWS];
-        row.each(
+        model.each_slope(
+            row,
+            prediction.slope,
             #[inline(always)]
-            |slot, count| {
-                add_times(&mut along, count * middlegame, &self.vectors[2 * slot]);
-                add_times(&mut along, count * endgame, &self.vectors[2 * slot + 1]);
+            |slot, [middlegame, endgame]| {
+                add_times(&mut along, middlegame, &self.vectors[2 * slot]);
+                add_times(&mut along, endgame, &self.vectors[2 * slot + 1]);
             },
         );
-        row.each(
+        model.each_slope(
+            row,
+            prediction.slope,
             #[inline(always)]
-            |slot, count| {
-                add_times(&mut self.sums[2 * slot], count * middlegame, &along);
-                add_times(&mut self.sums[2 * slot + 1], count * endgame, &along);
+            |slot, [middlegame, endgame]| {
+                add_times(&mut self.sums[2 * slot], middlegame, &along);
+                add_times(&mut self.sums[2 * slot + 1], endgame, &along);
             },
         );
     }

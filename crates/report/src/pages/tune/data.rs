@@ -38,7 +38,12 @@ pub(super) fn loss(folder: &Folder, summary: &Summary) -> Result<Section> {
         );
         row("Held out", summary.validation_positions, start, end);
     }
-    Ok(Section::new("The fit").with(chart).with(table).note(html!(
+    let mut section = Section::new("The fit").with(chart).with(table);
+    if let Some(unit) = summary.unit {
+        let curve = "A score of s predicts 1 / (1 + 10^(−K s / 400)) of the points.";
+        section = section.text(html!("{} {}.", curve, unit.to_string()));
+    }
+    Ok(section.note(html!(
         "{} in {}, with a prior of strength {}. The two losses are of different games, so compare how far \
          each fell, and not their levels. A lower loss is not Elo: only a match shows that.",
         number::counted(summary.weights_fitted, "weight"),
@@ -50,7 +55,8 @@ pub(super) fn loss(folder: &Folder, summary: &Summary) -> Result<Section> {
 pub(super) fn positions(summary: &Summary) -> Section {
     let input = &summary.input;
     let mut chart = Bars::new("Positions used, and those that each rule removed");
-    let Removed { unfinished, forfeit, book, check, capture, unresolved, cap, .. } = input.removed;
+    let Removed { unfinished, forfeit, book, check, capture, unresolved, cap, by_tracer, .. } =
+        input.removed;
     let removed = [
         ("Game has no result", unfinished),
         ("Game lost on time or left", forfeit),
@@ -59,6 +65,7 @@ pub(super) fn positions(summary: &Summary) -> Section {
         ("Capture played or winning", capture),
         ("No quiet end", unresolved),
         ("Over the cap for a game", cap),
+        ("Skipped by the tracer", by_tracer),
     ];
     for (name, count) in
         [("Used", summary.positions)].into_iter().chain(removed).filter(|&(_, count)| count > 0)

@@ -45,11 +45,29 @@ pub(super) fn values(summary: &Summary) -> Option<Section> {
         ));
     }
     Some(section.note(html!(
-        "A piece’s value is its material weight plus the average of its other terms, such as its square \
-         and its mobility. The unit is the average pawn. Values are blended at the mean phase of the \
-         positions, which is {} of the way from the endgame (kings and pawns) to the opening (all pieces).",
+        "{} The unit is the average pawn. Values are blended at the mean phase of the positions, which \
+         is {} of the way from the endgame to the opening.",
+        what_a_value_holds(summary),
         number::percent(summary.mean_phase, 0)
     )))
+}
+
+fn what_a_value_holds(summary: &Summary) -> String {
+    let whole = "A piece’s value is its material weight plus the average of any other terms that are \
+                 declared to be part of its worth.";
+    let why = if summary.traced.is_some() {
+        ". No term is declared `of` the piece, so what its squares or its mobility add is left out"
+    } else {
+        ", as it has no other term"
+    };
+    match &summary.material_alone[..] {
+        [] => whole.into(),
+        [_, _, _, _, _] => format!("Each piece’s value is its material weight alone{why}."),
+        some => format!(
+            "{whole} For each of {}, it is the material weight alone{why}.",
+            some.join(", ")
+        ),
+    }
 }
 
 fn verdict(trade: &Trade) -> Html {

@@ -4,7 +4,7 @@ use plylab_stats::Estimate;
 use polars::prelude::col;
 use serde::Deserialize;
 
-use super::cell;
+use super::{Summary, cell};
 use crate::{
     Result,
     kit::{Folder, HeatMap, Html, Render, Section, Table, html, number},
@@ -25,12 +25,41 @@ pub(super) struct Weight {
     endgame: Option<f64>,
     endgame_low: Option<f64>,
     endgame_high: Option<f64>,
-    games: u64,
+    pub(super) games: u64,
+    // An older run has none of these.
+    middlegame_start: Option<f64>,
+    endgame_start: Option<f64>,
+    square: Option<u32>,
+    #[serde(default)]
+    is_mirrored: bool,
 }
 
 impl Weight {
+    /// From a1 = 0, if it is in a table of squares. In a mirrored one, it is on the queen's side.
+    fn square(&self) -> Option<u32> {
+        self.square.or(self.is_square.then_some(self.entry))
+    }
+
+    /// As in `Tempo`, `Mobility[3]` or `Knight[13] b4, g4`. Its term has so many `entries`.
+    pub(super) fn name(&self, entries: usize) -> Html {
+        let square_name =
+            |square: u32| format!("{}{}", char::from(b'a' + (square % 8) as u8), square / 8 + 1);
+        let squares = self.square().into_iter().flat_map(|square| {
+            [square].into_iter().chain(self.is_mirrored.then_some(square ^ 7)).map(square_name)
+        });
+        match squares.collect::<Vec<_>>().join(", ") {
+            _ if entries == 1 => self.term.render(),
+            squares if squares.is_empty() => html!("{}[{}]", self.term, self.entry),
+            squares => html!("{}[{}] <small>{}</small>", self.term, self.entry, squares),
+        }
+    }
+
+    pub(super) fn starts(&self) -> [Option<f64>; 2] {
+        [self.middlegame_start, self.endgame_start]
+    }
+
     /// The middlegame's and, if there is one, the endgame's.
-    fn estimates(&self) -> [Option<Estimate>; 2] {
+    pub(super) fn estimates(&self) -> [Option<Estimate>; 2] {
         let middlegame =
             Estimate { value: self.middlegame, ci95: [self.middlegame_low, self.middlegame_high] };
         let endgame = || {
@@ -44,11 +73,15 @@ pub(super) fn read(folder: &Folder) -> Result<Vec<Weight>> {
     folder.rows(folder.scan("weights")?.filter(col("games").is_not_null()))
 }
 
-fn terms(weights: &[Weight], is_square: bool) -> impl Iterator<Item = &[Weight]> {
-    weights.chunk_by(|a, b| a.term == b.term).filter(move |term| term[0].is_square == is_square)
+pub(super) fn by_term(weights: &[Weight]) -> impl Iterator<Item = &[Weight]> {
+    weights.chunk_by(|a, b| a.term == b.term)
 }
 
-pub(super) fn squares(weights: &[Weight]) -> Option<Section> {
+fn terms(weights: &[Weight], is_square: bool) -> impl Iterator<Item = &[Weight]> {
+    by_term(weights).filter(move |term| term[0].square().is_some() == is_square)
+}
+
+pub(super) fn squares(weights: &[Weight], summary: &Summary) -> Option<Section> {
     let (mut maps, mut margins) = (Vec::new(), Vec::new());
     for term in terms(weights, true).take(MAX_BOARDS) {
         let is_tapered = term[0].endgame.is_some();
@@ -56,19 +89,29 @@ pub(super) fn squares(weights: &[Weight]) -> Option<Section> {
         for (phase, suffix) in phases.iter().enumerate() {
             let map = |figure: fn(&Estimate) -> f64| {
                 let values = std::array::from_fn(|square| {
-                    let seen = term.get(square).filter(|weight| weight.games > 0);
+                    let square = if term[0].is_mirrored { square.min(square ^ 7) } else { square };
+                    let entry = term.iter().find(|weight| weight.square() == Some(square as u32));
+                    let seen = entry.filter(|weight| weight.games > 0);
                     seen.and_then(|weight| weight.estimates()[phase])
                         .map_or(f64::NAN, |estimate| figure(&estimate))
                 });
-                HeatMap::new(format!("{}{suffix}", term[0].term), values)
+                let mirror = if term[0].is_mirrored { " (mirrored)" } else { "" };
+                HeatMap::new(format!("{}{suffix}{mirror}", term[0].term), values)
             };
             maps.push(map(|estimate| estimate.value));
             margins.push(map(Estimate::margin));
         }
     }
-    let note = "In centipawns, for White, whose first rank is at the bottom. Where material is fitted too, each \
-                table averages zero over the squares that the piece stood on. An empty square never \
-                came up.";
+    let mean = if summary.traced.as_ref().is_some_and(|traced| !traced.source.is_empty()) {
+        "keeps the average that it started with"
+    } else {
+        "averages zero"
+    };
+    let note = html!(
+        "In centipawns, for White, whose first rank is at the bottom. Where material is fitted too, each \
+         table {} over the squares that the piece stood on. An empty square never came up.",
+        mean
+    );
     let margins = Section::new("Half the 95% interval of each square").grid(margins);
     (!maps.is_empty()).then(|| {
         Section::new("Piece-square tables")
@@ -92,11 +135,7 @@ pub(super) fn others(weights: &[Weight]) -> Option<Section> {
         let phases = if is_tapered { &["Opening", "Endgame"][..] } else { &["Value"] };
         let mut table = Table::new(["Weight"].iter().chain(phases).chain(&["Games"]));
         for &(weight, entries) in rows {
-            let name: Html = if entries == 1 {
-                weight.term.render()
-            } else {
-                html!("{}[{}]", weight.term, weight.entry)
-            };
+            let name = weight.name(entries);
             let values =
                 weight.estimates().into_iter().flatten().map(|estimate| cell(&estimate, 0));
             table.row(
