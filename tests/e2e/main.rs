@@ -34,6 +34,7 @@ mod setbacks;
 mod shards;
 #[cfg(unix)]
 mod slurm;
+mod spsa;
 mod stats;
 mod support;
 mod syzygy;

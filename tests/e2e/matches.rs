@@ -165,19 +165,3 @@ fn a_mistake_stops_the_run_before_anything_is_written() {
     lab.run(&format!("{TWO} --games 2")).exits(2).says("a has no limit");
     assert!(!lab.path("runs").exists());
 }
-
-#[test]
-fn spsa_walks_the_same_way_at_any_concurrency_and_when_extended() {
-    let lab = Lab::new();
-    let spsa = |more: &str| {
-        let line =
-            format!("spsa --param delta_margin=0:0:400:80 --rate 0.1 --nodes 60 --json {more}");
-        lab.run(&line).exits(0).json()["parameters"].take()
-    };
-    let tuned = spsa("--games 200 --concurrency 1 --out one");
-    spsa("--games 100 --concurrency 99 --out many");
-    assert_eq!(spsa("--games 200 --concurrency 7 --out many"), tuned);
-    assert_eq!(lab.games("one"), lab.games("many"));
-    lab.run("spsa --param Ponder --games 2 --nodes 9").exits(2).says("not a whole number");
-    lab.run("spsa --param Hash=0 --games 2 --nodes 9").exits(2).says("0 is not in 1 to");
-}

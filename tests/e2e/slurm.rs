@@ -46,6 +46,13 @@ name = "review"
 command = "analyse"
 files = "mine.pgn"
 nodes = 500
+
+[[stage]]
+name = "search"
+command = "spsa"
+param = ["futility_margin", "delta_margin"]
+games = 800
+nodes = 100
 "#;
 
 fn lab() -> Lab {
@@ -147,12 +154,13 @@ fn with_tasks_killed_and_the_watcher_gone_the_result_is_the_local_one() {
     let summary = joined.json();
     assert_eq!(results(&summary), results(&local));
     assert_eq!(state(), "finished");
-    for stage in ["play", "test"] {
+    for stage in ["play", "test", "search"] {
         assert_eq!(lab.games(&format!("{OUT}/{stage}")), lab.games(&format!("local/{stage}")));
     }
     let games =
         |task: usize| summary["stages"][0]["summary"]["parts"][task]["games"].as_u64().unwrap();
     assert!((killed_with as u64..400).contains(&games(0)) && games(2) > 0, "{summary}");
+    assert!(journal(&lab, "search", 1).len() + journal(&lab, "search", 2).len() > 0);
     // The SPRT has no limit on its games, so only its verdict can have ended the tasks.
     until(|| slurm("squeue --noheader").is_empty());
     assert_eq!(journal(&lab, "test", 3), "", "the queued task was cancelled");

@@ -163,7 +163,9 @@ fn the_example_engine_is_tuned_written_back_and_rebuilt_stronger() {
     let run = |command: &mut Command| Ran::from(command.output().unwrap()).exits(0);
     let sh = |line| run(Command::new("sh").args(["-c", line]).current_dir(lab.path("engine")));
     run(Command::new("cp").arg("-R").arg(repository("examples/engine")).arg(lab.path("engine")));
-    sh("git init -q && git add . && git -c user.name=A -c user.email=a@b commit -qm A && make tracer");
+    sh(
+        "git init -q && git add . && git -c user.name=A -c user.email=a@b commit -qm A && make tracer",
+    );
     lab.run(
         "run tune-engine --set repo=engine --set tracer=engine/tracer --set source=engine/eval.c \
          --set games=1500 --set nodes=400 --set test-nodes=400 --set elo1=40 --out runs/tuned",

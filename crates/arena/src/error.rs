@@ -13,6 +13,9 @@ pub enum Error {
     #[error("{path}{}: {cause}", line.map_or(String::new(), |line| format!(":{line}")))]
     Book { path: PathBuf, line: Option<u64>, cause: String },
 
+    #[error("{path}{}: {cause}", line.map_or(String::new(), |line| format!(":{line}")))]
+    List { path: PathBuf, line: Option<u64>, cause: String },
+
     #[error("{path}: {cause}")]
     Tablebase { path: PathBuf, cause: String },
 

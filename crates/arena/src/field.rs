@@ -8,7 +8,8 @@ use plylab_store::{Manifest, Resume};
 use serde::Serialize;
 
 use crate::{
-    Conditions, Error, Host, Participant, error::require, event::Reporter, syzygy::Tablebases,
+    Conditions, Error, Event, Host, Participant, error::require, event::Reporter, speed,
+    syzygy::Tablebases,
 };
 
 const MAX_CONCURRENCY: usize = 1 << 16;
@@ -89,6 +90,12 @@ impl Field {
 
     pub(crate) fn is_timed(&self) -> bool {
         self.participants.iter().any(|player| player.limit.is_timed())
+    }
+
+    /// Makes the time limits buy here what they would on a machine of the `reference` speed.
+    pub(crate) fn scale_clocks(&self, reference: u64, reporter: &mut Reporter) {
+        let measure = || speed::clock_scale(reference, self.concurrency);
+        reporter.tell(Event::ClockScale(*self.clock_scale.get_or_init(measure)));
     }
 
     /// What a player gets on this machine.

@@ -38,11 +38,12 @@ mod spsa;
 mod standing;
 mod syzygy;
 mod tables;
+mod team;
 
 pub use adjudication::{Adjudication, DrawRule, ResignRule};
 pub use comments::CommentField;
 pub use conditions::{Conditions, Host};
-pub use contest::{Contest, MAX_GAMES, Merge, PreparedContest, Team};
+pub use contest::{Contest, MAX_GAMES, Merge, PreparedContest};
 pub use datagen::{Datagen, DatagenMerge, PreparedDatagen};
 pub use error::Error;
 pub use event::Event;
@@ -52,14 +53,17 @@ pub use play::play_one;
 pub use plylab_formats::{
     datagen::DatagenSummary,
     games::{Duel, End, Pace, Part, Participant, Progress, SprtState, Summary},
-    spsa::{SpsaSummary, Tuned},
+    spsa::{Method, SpsaSummary, Tuned},
 };
 pub use record::GameRecord;
 #[doc(hidden)]
 pub use scoresheet::Scoresheet;
 pub use speed::REFERENCE_SPEED;
+#[doc(hidden)]
+pub use spsa::{Axis, Tuner};
 pub use spsa::{Parameter, PreparedSpsa, Spsa};
 pub use standing::standing;
 #[doc(hidden)]
 pub use standing::{files_so_far, standing_since};
 pub use syzygy::SyzygyRules;
+pub use team::Team;

@@ -77,6 +77,9 @@ pub struct GameRecord {
     /// Its opening's number, from 1.
     pub(crate) opening: u64,
     pub(crate) opening_name: String,
+    /// In a tuning run, the first and the second player's value of each parameter.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) tried: Option<[Vec<f64>; 2]>,
     /// The key of the position in which the players took over.
     pub(crate) opening_key: u64,
     /// Absent for the standard start position.

@@ -10,6 +10,7 @@ mod perft;
 mod pgn;
 mod programs;
 mod search;
+mod spsa;
 mod train;
 mod tune;
 
@@ -30,6 +31,7 @@ enum Benchmark {
     KingTracer(king_tracer::Args),
     Analyse(analyse::Args),
     Marks(marks::Args),
+    Spsa(spsa::Args),
 }
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -46,6 +48,7 @@ fn main() -> ExitCode {
         Benchmark::KingTracer(args) => args.run(),
         Benchmark::Analyse(args) => args.run(),
         Benchmark::Marks(args) => args.run(),
+        Benchmark::Spsa(args) => args.run(),
     };
     result.map_or_else(
         |error| {

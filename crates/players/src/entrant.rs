@@ -16,7 +16,7 @@ use crate::{
     git::Build,
     program::Program,
     spec::Source,
-    uci::{Declared, Uci},
+    uci::{Declared, Numeric, Uci},
 };
 
 /// A player that cannot be prepared.
@@ -143,13 +143,30 @@ impl Entrant {
 
     /// The value that a whole-number option has for this player, and the range that it takes.
     pub fn spin_option(&self, name: &str) -> Result<(i64, RangeInclusive<i64>), Error> {
+        Declared::spin(&self.factory.declared_options(), name, self.given(name))
+            .map_err(|cause| self.spec.refuse(cause))
+    }
+
+    /// An option that may be given a number, whole or not.
+    #[doc(hidden)]
+    pub fn numeric_option(&self, name: &str) -> Result<Numeric, Error> {
+        Declared::numeric(&self.factory.declared_options(), name, self.given(name))
+            .map_err(|cause| self.spec.refuse(cause))
+    }
+
+    /// The options whose value is a number, in the engine's order.
+    #[doc(hidden)]
+    pub fn numeric_options(&self) -> Vec<Numeric> {
+        let all = self.factory.declared_options();
+        let numeric =
+            |it: &Declared| Declared::numeric(&all, it.name(), self.given(it.name())).ok();
+        all.iter().filter_map(numeric).filter(|option| option.value.is_some()).collect()
+    }
+
+    /// The value that the spec gives an option.
+    fn given(&self, name: &str) -> Option<&str> {
         let given = self.spec.options.iter().rfind(|(other, _)| other.eq_ignore_ascii_case(name));
-        Declared::spin(
-            &self.factory.declared_options(),
-            name,
-            given.map(|(_, value)| value.as_str()),
-        )
-        .map_err(|cause| self.spec.refuse(cause))
+        given.map(|(_, value)| value.as_str())
     }
 
     /// About how many bytes one of its players holds.

@@ -42,6 +42,6 @@ pub use plylab_engine::{Clock, Score};
 pub use plylab_formats::{Limit, LimitError, TimeControl};
 pub use spec::{Spec, SpecError};
 #[doc(hidden)]
-pub use uci::{Audit, Lapse, LinePattern, PvFault, read_engine_output};
+pub use uci::{Audit, Lapse, LinePattern, Numeric, PvFault, read_engine_output};
 #[doc(hidden)]
 pub use wire::{Launcher, Received, Wire};

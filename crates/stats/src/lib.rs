@@ -18,6 +18,8 @@ mod interval;
 pub mod optimise;
 pub mod ratings;
 mod ratio;
+#[doc(hidden)]
+pub mod response;
 mod rng;
 mod sprt;
 

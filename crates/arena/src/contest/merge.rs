@@ -14,7 +14,6 @@ use plylab_store::{Manifest, Shards};
 
 use super::{
     Contest, Summary,
-    gather::Gatherer,
     ledger::Ledger,
     parts::{self, Tally},
     schedule::Schedule,
@@ -25,6 +24,7 @@ use crate::{
     event::Reporter,
     field::{Field, same_players},
     numbering::Numbering,
+    team::Gatherer,
 };
 
 /// The parts of a match or an SPRT, ready to be joined.

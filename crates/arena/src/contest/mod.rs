@@ -1,8 +1,6 @@
 //! Matches, tournaments and SPRTs: a schedule of games, played until it ends or the test does.
 
 mod checkpoint;
-mod claims;
-mod gather;
 mod growth;
 mod ledger;
 mod merge;
@@ -27,6 +25,7 @@ use plylab_stats::{
 use plylab_store::{Manifest, Shard};
 use serde::{Deserialize, Serialize};
 
+pub use self::merge::Merge;
 pub(crate) use self::{
     checkpoint::Uncounted,
     ledger::derive_files,
@@ -34,7 +33,6 @@ pub(crate) use self::{
     standings::Standings,
 };
 use self::{growth::Era, ledger::Ledger, schedule::Schedule};
-pub use self::{merge::Merge, team::Team};
 use crate::{
     Conditions, Duel, Error, Event, GameRecord, Host, Part, REFERENCE_SPEED, SprtState, Summary,
     error::require,
@@ -42,7 +40,6 @@ use crate::{
     field::{Field, participants},
     openings::Openings,
     play::{Assignment, Scheduler, play},
-    speed,
 };
 
 /// The most games in one run.
@@ -301,8 +298,7 @@ impl PreparedContest {
     /// The field, with its clocks set for this machine if the contest asks for that.
     fn timed_field(&self, reporter: &mut Reporter) -> Arc<Field> {
         if let Some(reference) = self.contest.reference_speed {
-            let measure = || speed::clock_scale(reference, self.field.concurrency);
-            reporter.tell(Event::ClockScale(*self.field.clock_scale.get_or_init(measure)));
+            self.field.scale_clocks(reference, reporter);
         }
         self.field.clone()
     }

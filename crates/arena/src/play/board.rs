@@ -161,6 +161,7 @@ impl Board {
             reason,
             opening: opening.number,
             opening_name: opening.name.clone(),
+            tried: None,
             opening_key: opening.game.position().key(),
             fen: (*game.start() != Position::default()).then(|| game.start().to_string()),
             chess960: game.variant() == Variant::Chess960,

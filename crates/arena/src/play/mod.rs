@@ -56,6 +56,11 @@ pub(crate) trait Scheduler {
 
     fn finished(&mut self, record: GameRecord, reporter: &mut Reporter) -> Result<(), Error>;
 
+    /// Whether more games will come once other processes have played theirs.
+    fn awaits_others(&mut self, _reporter: &mut Reporter) -> bool {
+        false
+    }
+
     /// Whether the games still in progress are no longer needed.
     fn is_decided(&self) -> bool;
 }
@@ -79,7 +84,7 @@ pub(crate) fn play(
                 _ = assign.send(assignment);
                 handed_out += 1;
             }
-            if handed_out == 0 {
+            if !scheduler.awaits_others(reporter) && handed_out == 0 {
                 break;
             }
             match reports.recv_timeout(STOP_POLL) {

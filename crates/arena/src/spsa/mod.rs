@@ -1,39 +1,44 @@
 //! Tuning an engine's numeric options by games between two perturbed copies of it.
+//!
+//! The `ledger` keeps the games, the `learner` puts them in order, and the `tuner` chooses each pair's
+//! values: by the `model` and its `steering`, or by SPSA's `walk`.
 
+mod axis;
+mod learner;
+mod ledger;
+mod list;
+mod model;
 mod parameter;
+mod steering;
+mod team;
+#[cfg(test)]
+mod tests;
+mod tuner;
 mod walk;
 
 use std::{
-    collections::BTreeMap,
     ops::RangeInclusive,
     path::Path,
     sync::{Arc, atomic::AtomicBool},
 };
 
-use plylab_formats::lab::{Chart, Line, Snapshot};
+use plylab_formats::Kind;
 use plylab_players::Spec;
-use plylab_stats::InOrder;
-use plylab_store::{Journal, Offset, Run, Table};
+use plylab_store::Manifest;
 use serde::Serialize;
 
-pub use self::parameter::Parameter;
-use self::{parameter::Axis, walk::Walk};
+use self::ledger::Ledger;
+pub use self::{axis::Axis, parameter::Parameter, tuner::Tuner};
 use crate::{
-    Conditions, Contest, End, Error, Event, GameRecord, Host, MAX_GAMES, Progress, SpsaSummary,
-    Tuned,
-    contest::Uncounted,
+    Conditions, Contest, Error, Event, GameRecord, Host, MAX_GAMES, Method, SpsaSummary,
     error::require,
     event::Reporter,
-    field::{Field, participants, same_players},
-    numbering::Numbering,
+    field::{Field, participants},
     openings::Openings,
     play::{Assignment, Scheduler, play},
-    soundness::Soundness,
-    tables::GameFiles,
 };
 
-/// About how many points of each parameter's path are kept.
-const PATH_POINTS: u64 = 1_000;
+const MAX_PARAMETERS: usize = 2_000;
 
 /// A tuning run.
 #[derive(Clone, Debug, Serialize)]
@@ -47,7 +52,11 @@ pub struct Spsa {
     pub parameters: Vec<Parameter>,
     /// An even number.
     pub games: u64,
-    /// At first, the part of its step by which a parameter moves for each game won.
+    /// Without one, a run keeps the method that it began with. A new run takes the model, unless it
+    /// has a [`rate`](Self::rate) other than the default.
+    #[serde(skip)]
+    pub method: Option<Method>,
+    /// In a plain run, the part of its step by which a parameter moves for each game won, at first.
     pub rate: f64,
     /// The percentage of forfeits past which the run ends as invalid.
     #[serde(skip)]
@@ -55,11 +64,6 @@ pub struct Spsa {
     /// The terms of play.
     #[serde(flatten)]
     pub conditions: Conditions,
-}
-
-plylab_store::row! {
-    /// One line of `parameters.parquet`.
-    struct PathRow<'a> { games: u64, name: &'a str, value: f64 }
 }
 
 impl Spsa {
@@ -77,6 +81,7 @@ impl Spsa {
             engine,
             parameters,
             games,
+            method: None,
             rate: Self::RATE,
             max_forfeits: Contest::MAX_FORFEITS,
             conditions,
@@ -103,39 +108,49 @@ impl Spsa {
         let mut reporter = Reporter::new(listener, Vec::new());
         let openings = Openings::open(&self.conditions.openings, self.conditions.seed)?;
         let copies = [self.engine.named("plus"), self.engine.named("minus")];
-        let field = Field::assemble(
-            &copies,
-            &[],
-            self.games.min(2 * walk::LAG),
-            (&self.conditions, &host),
-            &mut reporter,
-        )?;
+        let at_once = match self.method {
+            Some(Method::Plain) => self.games.min(2 * walk::LAG),
+            _ => self.games,
+        };
+        let field =
+            Field::assemble(&copies, &[], at_once, (&self.conditions, &host), &mut reporter)?;
+        let axes = parameter::resolve(&self.parameters, &field.entrants[0], &mut reporter)?;
+        let plan = Plan { spsa: self, field: Arc::new(field), axes };
+        Ok(PreparedSpsa { plan, openings, warnings: reporter.warnings })
+    }
+}
 
-        let mut axes: Vec<Axis> = Vec::new();
-        for parameter in &self.parameters {
-            let name = parameter.name();
-            require(
-                axes.iter().all(|axis| !axis.name.eq_ignore_ascii_case(name)),
-                format!("{name} is given twice"),
-            )?;
-            let (default, range) = field.entrants[0].spin_option(name)?;
-            axes.push(parameter.resolve(default, range).map_err(Error::Settings)?);
+/// What a run is to do, with nothing left open but its method.
+struct Plan {
+    spsa: Spsa,
+    field: Arc<Field>,
+    axes: Vec<Axis>,
+}
+
+impl Plan {
+    /// The method of the run in `folder`, which need not have begun.
+    fn method(&self, folder: &Path) -> Method {
+        let began_plain = || Manifest::read(folder).is_ok_and(|it| it.settings["method"].is_null());
+        let is_plain = || self.spsa.rate != Spsa::RATE || began_plain();
+        self.spsa.method.unwrap_or_else(|| if is_plain() { Method::Plain } else { Method::Model })
+    }
+
+    fn manifest(&self, method: Method) -> Result<Manifest, Error> {
+        let mut manifest = self.field.manifest(Kind::Spsa.name(), &self.spsa)?;
+        manifest.settings["parameters"] = serde_json::json!(self.axes);
+        if method != Method::Plain {
+            manifest.settings["method"] = serde_json::json!(method);
+        } else if self.axes.iter().any(|axis| axis.rate.is_some()) {
+            // A list's schedule is laid out for the run's length, which therefore cannot grow.
+            manifest.settings["scheduled_games"] = self.spsa.games.into();
         }
-        Ok(PreparedSpsa {
-            spsa: self,
-            field: Arc::new(field),
-            axes,
-            openings,
-            warnings: reporter.warnings,
-        })
+        Ok(manifest)
     }
 }
 
 /// A tuning run that is ready to be played.
 pub struct PreparedSpsa {
-    spsa: Spsa,
-    field: Arc<Field>,
-    axes: Vec<Axis>,
+    plan: Plan,
     openings: Openings,
     warnings: Vec<String>,
 }
@@ -148,177 +163,36 @@ impl PreparedSpsa {
         stop: &AtomicBool,
         listener: &mut dyn FnMut(Event),
     ) -> Result<SpsaSummary, Error> {
-        let mut reporter = Reporter::new(listener, self.warnings);
-        let mut manifest = self.field.manifest(plylab_formats::Kind::Spsa.name(), &self.spsa)?;
-        manifest.settings["parameters"] = serde_json::json!(self.axes);
-        let run = Run::open(folder, manifest, &same_players().may_grow("games"))?;
-
-        let walk = Walk::new(&self.axes, self.spsa.rate, self.spsa.conditions.seed);
-        let mut learner = Learner::new(walk, &self.spsa);
-        let journal = run.journal("games", |at, record| learner.add(at, record, &mut reporter))?;
-        reporter.tell(Event::Started(learner.progress()));
-        let numbers = learner.order.next_index()..=self.spsa.games;
-        run.publish_now(learner.snapshot(&self.axes, journal.end()));
-        let (axes, openings) = (&self.axes, &mut self.openings);
-        let mut running = Running { run: &run, axes, openings, numbers, learner, journal };
-        let pace = play(&self.field, &mut running, stop, &mut reporter)?;
-        let Running { learner, mut journal, .. } = running;
-        journal.sync()?;
-        run.publish_now(learner.snapshot(&self.axes, journal.end()));
-
-        let games = 2 * learner.walk.pairs;
-        GameFiles {
-            field: &self.field,
-            is_paired: true,
-            numbering: Numbering::WHOLE,
-            last_game: games,
-        }
-        .write(&run, &journal)?;
-        let mut table = Table::<PathRow>::create(run.path("parameters.parquet"))?;
-        for (games, values) in &learner.path {
-            for (axis, &value) in self.axes.iter().zip(values) {
-                table.push(&PathRow { games: *games, name: &axis.name, value })?;
-            }
-        }
-        table.finish()?;
-        let flaw = learner.soundness.flaw(games == self.spsa.games);
-        let summary = SpsaSummary {
-            players: self.field.participants.clone(),
-            games,
-            parameters: self
-                .axes
-                .iter()
-                .enumerate()
-                .map(|(place, axis)| learner.tuned(place, axis))
-                .collect(),
-            endings: learner.endings,
-            interrupted: games < self.spsa.games && flaw.is_none(),
-            flaw,
-            warnings: reporter.warnings,
-            pace,
-            _non_exhaustive: (),
-        };
-        run.write_summary(&summary)?;
-        Ok(summary)
-    }
-}
-
-/// Feeds the walk its pairs in start order, and keeps its path.
-struct Learner<'a> {
-    walk: Walk<'a>,
-    planned: u64,
-    soundness: Soundness,
-    order: InOrder<GameRecord>,
-    uncounted: Uncounted,
-    /// The first player's wins less its losses in the pair being counted.
-    lead: f64,
-    /// The games played, and the values then.
-    path: Vec<(u64, Vec<f64>)>,
-    endings: BTreeMap<End, u64>,
-}
-
-impl<'a> Learner<'a> {
-    fn new(walk: Walk<'a>, spsa: &Spsa) -> Self {
-        let path = vec![(0, walk.values().to_vec())];
-        Self {
-            walk,
-            planned: spsa.games,
-            soundness: Soundness::new(spsa.max_forfeits, false),
-            order: InOrder::starting_at(1),
-            uncounted: Uncounted::default(),
-            lead: 0.0,
-            path,
-            endings: BTreeMap::new(),
-        }
-    }
-
-    fn add(&mut self, offset: Offset, record: GameRecord, reporter: &mut Reporter) {
-        self.uncounted.note(offset, record.number, 2 * self.walk.pairs);
-        self.order.push(record.number, record);
-        while let Some(record) = self.order.pop() {
-            reporter.warn_of_game(&record);
-            self.soundness.add(std::slice::from_ref(&record));
-            *self.endings.entry(record.end).or_default() += 1;
-            self.lead += 2.0 * record.outcome_of(0).score() - 1.0;
-            let games = record.number;
-            if games.is_multiple_of(2) {
-                self.walk.learn(std::mem::take(&mut self.lead));
-                if self.walk.pairs.is_multiple_of(self.planned.div_ceil(2 * PATH_POINTS))
-                    || games == self.planned
-                {
-                    self.path.push((games, self.walk.values().to_vec()));
-                }
-                reporter.tell(Event::Progress(self.progress()));
-            }
-        }
-    }
-
-    fn progress(&self) -> Progress {
-        let (games, planned) = (2 * self.walk.pairs, self.planned);
-        Progress::of_games(games, planned)
-    }
-
-    fn snapshot(&self, axes: &[Axis], journal_end: Offset) -> Snapshot {
-        let charts = axes.iter().enumerate().map(|(place, Axis { name, .. })| {
-            let point = |(games, values): &(u64, Vec<f64>)| Some((*games as f64, values[place]));
-            Chart::new(name, "Games", vec![Line::through(name, &self.path, point)])
-        });
-        let counts = self.uncounted.counts(self.progress(), Default::default(), journal_end);
-        Snapshot { charts: charts.collect(), ..counts }
-    }
-
-    fn tuned(&self, place: usize, axis: &Axis) -> Tuned {
-        let mut late: Vec<f64> =
-            self.path[self.path.len() * 3 / 4..].iter().map(|(_, values)| values[place]).collect();
-        late.sort_by(f64::total_cmp);
-        let tail = late.len() / 40;
-        Tuned {
-            name: axis.name.clone(),
-            start: axis.start,
-            min: axis.min,
-            max: axis.max,
-            value: (late.iter().sum::<f64>() / late.len() as f64).round() as i64,
-            range95: [late[tail], late[late.len() - 1 - tail]],
-            _non_exhaustive: (),
-        }
+        let (plan, mut reporter) = (&self.plan, Reporter::new(listener, self.warnings));
+        let ledger = Ledger::open(folder, plan, plan.method(folder), &mut reporter)?;
+        reporter.tell(Event::Started(ledger.learner.progress()));
+        let numbers = ledger.learner.games() + 1..=plan.spsa.games;
+        let mut running = Running { openings: &mut self.openings, numbers, ledger };
+        let pace = play(&plan.field, &mut running, stop, &mut reporter)?;
+        running.ledger.close(pace, reporter)
     }
 }
 
 struct Running<'a> {
-    run: &'a Run,
-    axes: &'a [Axis],
     openings: &'a mut Openings,
     numbers: RangeInclusive<u64>,
-    learner: Learner<'a>,
-    journal: Journal<GameRecord>,
+    ledger: Ledger<'a>,
 }
 
 impl Scheduler for Running<'_> {
     fn next_game(&mut self) -> Option<Assignment> {
-        let mut rest = self.numbers.clone();
-        let number = rest.find(|&number| !self.learner.order.has(number))?;
-        let pair = (number - 1) / 2;
-        let values = self.learner.walk.players(pair)?;
+        let (mut rest, learner) = (self.numbers.clone(), &self.ledger.learner);
+        let number = rest.find(|&number| !learner.has(number))?;
+        let assignment = learner.assignment(number, self.openings)?;
         self.numbers = rest;
-        let players = if number.is_multiple_of(2) { [1, 0] } else { [0, 1] };
-        let options = players.map(|player: usize| {
-            self.axes
-                .iter()
-                .zip(&values[player])
-                .map(|(axis, value)| (axis.name.clone(), value.to_string()))
-                .collect()
-        });
-        Some(Assignment { number, players, opening: self.openings.get(pair, 0, 1), options })
+        Some(assignment)
     }
 
     fn finished(&mut self, record: GameRecord, reporter: &mut Reporter) -> Result<(), Error> {
-        let offset = self.journal.append(&record)?;
-        self.learner.add(offset, record, reporter);
-        self.run.publish(|| self.learner.snapshot(self.axes, self.journal.end()));
-        Ok(())
+        self.ledger.add_played(record, reporter)
     }
 
     fn is_decided(&self) -> bool {
-        self.learner.soundness.flaw(false).is_some()
+        self.ledger.learner.flaw().is_some()
     }
 }

@@ -1,31 +1,59 @@
-//! A number to be tuned, as the user gives it.
+//! A number to be tuned, as the user gives it, and what the engine's declaration adds.
 
-use std::{ops::RangeInclusive, str::FromStr};
+use std::str::FromStr;
 
-use serde::Serialize;
+use plylab_players::{Entrant, Numeric};
+
+use super::{Axis, MAX_PARAMETERS, list::Listing};
+use crate::{Error, error::require, event::Reporter};
 
 /// The default step, as a fraction of the parameter's range.
 const STEPS_IN_RANGE: f64 = 10.0;
+/// No number is larger than this, and no range is narrower than its inverse.
+const LARGEST: f64 = 4_294_967_296.0;
+/// The name that stands for every numeric option but the standard ones.
+const ALL: &str = "all";
+/// How the standard options' names start, in lower case and without spaces or underscores.
+const STANDARD_STARTS: [&str; 4] = ["uci", "syzygy", "nalimov", "gaviota"];
+/// The other options that set an engine up, and are no part of its play.
+const STANDARD: [&str; 14] = [
+    "hash",
+    "pawnhash",
+    "threads",
+    "multipv",
+    "moveoverhead",
+    "minimumthinkingtime",
+    "nodestime",
+    "skilllevel",
+    "level",
+    "seed",
+    "randomseed",
+    "contempt",
+    "bookdepth",
+    "bookmoves",
+];
+/// For `all`, a declared range this many times wider than the value only says "any number".
+const ANY_NUMBER: f64 = 100.0;
 
-/// A whole-number UCI option, written `NAME[=START[:MIN:MAX[:STEP]]]`. What is left out comes from
-/// the engine's declaration.
+/// A numeric UCI option, written `NAME[=START[:MIN:MAX[:STEP]]]`. What is left out comes from the
+/// engine's declaration. `all` stands for every numeric option but the standard ones.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Parameter {
-    name: String,
-    start: Option<i64>,
-    range: Option<RangeInclusive<i64>>,
-    step: Option<f64>,
+    pub(super) name: String,
+    pub(super) start: Option<f64>,
+    pub(super) range: Option<[f64; 2]>,
+    pub(super) step: Option<f64>,
+    pub(super) is_float: Option<bool>,
+    pub(super) rate: Option<f64>,
+    pub(super) listing: Option<Listing>,
 }
 
-/// A parameter with nothing left out.
-#[derive(Clone, Debug, Serialize)]
-pub(super) struct Axis {
-    pub(super) name: String,
-    pub(super) start: f64,
-    pub(super) min: f64,
-    pub(super) max: f64,
-    /// How far each of the two players is moved from the current value.
-    pub(super) step: f64,
+pub(super) fn number(text: &str) -> Result<f64, String> {
+    match text.trim().parse::<f64>() {
+        Ok(number) if number.abs() <= LARGEST => Ok(number),
+        Ok(number) if number.is_finite() => Err(format!("{} is too large", text.trim())),
+        _ => Err(format!("{:?} is not a number", text.trim())),
+    }
 }
 
 impl FromStr for Parameter {
@@ -33,27 +61,17 @@ impl FromStr for Parameter {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (name, numbers) = text.split_once('=').unwrap_or((text, ""));
-        let whole = |text: &str| {
-            text.trim()
-                .parse::<i32>()
-                .map(i64::from)
-                .map_err(|_| format!("{text:?} is not a whole number"))
-        };
-        let mut parameter = Self { name: name.trim().into(), start: None, range: None, step: None };
-        match numbers.split(':').collect::<Vec<_>>()[..] {
-            [""] => {}
-            [start] => parameter.start = Some(whole(start)?),
+        let numbers = numbers.split(':').filter(|_| !numbers.is_empty());
+        let mut parameter = Self::named(name.trim());
+        match numbers.map(number).collect::<Result<Vec<_>, _>>()?[..] {
+            [] => {}
+            [start] => parameter.start = Some(start),
+            [_, _, _, step] if step <= 0.0 => {
+                return Err(format!("the step \"{step}\" is not a positive number"));
+            }
             [start, min, max, ref step @ ..] if step.len() <= 1 => {
-                (parameter.start, parameter.range) =
-                    (Some(whole(start)?), Some(whole(min)?..=whole(max)?));
-                if let [step] = step {
-                    let number =
-                        step.parse::<f64>().ok().filter(|step| step.is_finite() && *step > 0.0);
-                    parameter.step =
-                        Some(number.ok_or_else(|| {
-                            format!("the step {step:?} is not a positive number")
-                        })?);
-                }
+                (parameter.start, parameter.range) = (Some(start), Some([min, max]));
+                parameter.step = step.first().copied();
             }
             _ => {
                 return Err(
@@ -66,38 +84,104 @@ impl FromStr for Parameter {
     }
 }
 
+/// Fills in what the parameters leave out, from what the engine declares.
+pub(super) fn resolve(
+    parameters: &[Parameter],
+    engine: &Entrant,
+    reporter: &mut Reporter,
+) -> Result<Vec<Axis>, Error> {
+    let (all, named): (Vec<_>, Vec<_>) =
+        parameters.iter().partition(|&parameter| *parameter == Parameter::named(ALL));
+    let mut axes: Vec<Axis> = Vec::new();
+    let has = |axes: &[Axis], name: &str| axes.iter().any(|it| it.name.eq_ignore_ascii_case(name));
+    for parameter in named {
+        let name = &parameter.name;
+        let axis = match engine.numeric_option(name) {
+            _ if has(&axes, name) => Err(format!("{name} is given twice")),
+            Ok(option) => parameter.resolve(&option),
+            Err(error) if parameter.listing.is_none() => return Err(error.into()),
+            Err(error) => Err(error.to_string()),
+        };
+        axes.push(axis.map_err(|cause| match &parameter.listing {
+            Some(it) => Error::List { path: it.path.clone(), line: Some(it.line), cause },
+            None => Error::Settings(cause),
+        })?);
+    }
+    let options = if all.is_empty() { Vec::new() } else { engine.numeric_options() };
+    for option in options.iter().filter(|option| !is_standard(&option.name)) {
+        if !has(&axes, &option.name) {
+            axes.extend(as_declared(option, reporter));
+        }
+    }
+    require(!axes.is_empty(), "the engine has no numeric option to tune but the standard ones")?;
+    require(axes.len() <= MAX_PARAMETERS, format!("a run tunes at most {MAX_PARAMETERS} options"))?;
+    Ok(axes)
+}
+
+fn is_standard(name: &str) -> bool {
+    let name = name.to_lowercase().replace([' ', '_'], "");
+    STANDARD.contains(&name.as_str()) || STANDARD_STARTS.iter().any(|it| name.starts_with(it))
+}
+
+/// An option that `all` takes. Without a range that means something, it is tuned between 0 and twice
+/// its value.
+fn as_declared(option: &Numeric, reporter: &mut Reporter) -> Option<Axis> {
+    let (value, mut parameter) = (option.value?, Parameter::named(&option.name));
+    let [min, max] = option.bounds.unwrap_or([-LARGEST, LARGEST]);
+    let is_vague = max - min > ANY_NUMBER * value.abs().max(STEPS_IN_RANGE);
+    if is_vague {
+        parameter.range = Some([(value - value.abs()).max(min), (value + value.abs()).min(max)]);
+    }
+    let (name, axis) = (&option.name, parameter.resolve(option).ok());
+    let advice = format!("--param {name}=START:MIN:MAX gives it a range");
+    match &axis {
+        None => reporter.warn(format!("{name} has no range to tune in, and is left out; {advice}")),
+        Some(Axis { min, max, .. }) if is_vague => reporter.warn(format!(
+            "{name} takes nearly any number, and is tuned from {min} to {max}; {advice}"
+        )),
+        Some(_) => {}
+    }
+    axis
+}
+
 impl Parameter {
-    pub(super) fn name(&self) -> &str {
-        &self.name
+    fn named(name: &str) -> Self {
+        let (start, range, step, is_float, rate, listing) = Default::default();
+        Self { name: name.into(), start, range, step, is_float, rate, listing }
     }
 
-    /// Fills in what was left out, from the option's declared default and range.
-    pub(super) fn resolve(
-        &self,
-        default: i64,
-        declared: RangeInclusive<i64>,
-    ) -> Result<Axis, String> {
-        let (name, start) = (&self.name, self.start.unwrap_or(default));
-        let (min, max) = self.range.clone().unwrap_or(declared.clone()).into_inner();
-        if !declared.contains(&min) || !declared.contains(&max) {
-            return Err(format!(
-                "the engine takes {name} only from {} to {}",
-                declared.start(),
-                declared.end()
-            ));
+    fn resolve(&self, option: &Numeric) -> Result<Axis, String> {
+        let name = &self.name;
+        let (Some(start), Some([min, max])) =
+            (self.start.or(option.value), self.range.or(option.bounds))
+        else {
+            return Err(format!("{name} is declared with no range: give {name}=START:MIN:MAX"));
+        };
+        if let Some([least, most]) = option.bounds.filter(|it| min < it[0] || max > it[1]) {
+            return Err(format!("the engine takes {name} only from {least} to {most}"));
         }
-        if min >= max || !(min..=max).contains(&start) {
+        let has_fraction = [start, min, max].iter().any(|number| number.fract() != 0.0);
+        let is_float = match self.is_float {
+            Some(is_float) => is_float,
+            // A list's whole number may start from a fraction, where an earlier run ended.
+            None if option.is_whole && self.listing.is_some() => false,
+            None => option.is_fractional || has_fraction,
+        };
+        if is_float && option.is_whole {
+            return Err(format!("the engine takes only whole numbers for {name}"));
+        }
+        let [low, high] = if is_float { [min, max] } else { [min.ceil(), max.floor()] };
+        if high - low < LARGEST.recip() || !(min..=max).contains(&start) {
             return Err(format!(
                 "{name} must start within a range of several values, and {start} is not in {min} to {max}"
             ));
         }
-        let (start, min, max) = (start as f64, min as f64, max as f64);
-        Ok(Axis {
-            name: name.clone(),
-            start,
-            min,
-            max,
-            step: self.step.unwrap_or(((max - min) / STEPS_IN_RANGE).max(0.5)),
-        })
+        let least_step = if is_float { LARGEST.recip() } else { 0.5 };
+        let step = match self.step {
+            Some(step) if self.listing.is_none() && !is_float => step,
+            step => step.unwrap_or((high - low) / STEPS_IN_RANGE).max(least_step),
+        };
+        let (name, start, listing) = (name.clone(), start.clamp(low, high), self.listing.clone());
+        Ok(Axis { name, start, min: low, max: high, step, is_float, rate: self.rate, listing })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use plylab_arena::{Contest, Host, Team};
+use plylab_arena::Team;
 use plylab_formats::games::Progress;
 use plylab_pipeline::{
     Pipeline, Plan, Source, Step, Summary,
@@ -18,6 +18,7 @@ use super::{
 };
 use crate::{
     Failure, Finished, Out, Runner, Sharing,
+    commands::spsa,
     games::{self, arena_failure},
     stages::{self, Halt, Stages},
 };
@@ -67,11 +68,29 @@ impl Lead<'_> {
     fn execute(&self, step: &Step) -> Result<Finished, Halt> {
         let (job, folder) =
             (self.runner.catalogue().parse(&step.arguments)?, self.desk.out.join(&step.name));
+        let (watch, host) = (self.runner.watch(), |log| task::host(log, self.desk, self.runner));
+        let fail = &arena_failure(watch);
+        // The warnings of a preparation are repeated by the merge.
         match job.0.sharing()? {
             Sharing::Whole => Ok(job.run(self.runner)?),
             Sharing::Team { contest, log } => {
-                let (contest, host) = task::on_this_node(*contest, log, self.desk, self.runner)?;
-                self.play(step, &folder, contest, host)
+                let ready =
+                    task::scaled(*contest).prepare(host(log)?, &mut |_| {}).map_err(fail)?;
+                let merge = |team: &Team| {
+                    let finished =
+                        games::merge(ready.merge_of(team).map_err(fail)?, &folder, watch)?;
+                    (!finished.summary.interrupted).then(|| finished.into_json()).transpose()
+                };
+                self.play(step, &folder, merge, |team| ready.useful_tasks(team))
+            }
+            Sharing::Tuning { spsa, log } => {
+                let ready = spsa.prepare(host(log)?, &mut |_| {}).map_err(fail)?;
+                let merge = |team: &Team| {
+                    let summary = ready.merge(team, watch.flag(), &mut games::relay_merge(watch));
+                    let summary = Some(summary.map_err(fail)?).filter(|it| !it.interrupted);
+                    summary.map(|it| spsa::finish(it, &folder, watch)?.into_json()).transpose()
+                };
+                self.play(step, &folder, merge, |team| ready.useful_tasks(team))
             }
             Sharing::Shards { is_finished, merge } => {
                 let tasks = self.most_tasks()?;
@@ -98,26 +117,21 @@ impl Lead<'_> {
         Ok(wanted.min(allowed))
     }
 
+    /// Ends the stage if `merge` finds the tasks' work complete, and else submits more tasks.
     fn play(
         &self,
         step: &Step,
         folder: &Path,
-        contest: Contest,
-        host: Host,
+        merge: impl FnOnce(&Team) -> Result<Option<Finished>, Failure>,
+        useful_tasks: impl FnOnce(&Team) -> u32,
     ) -> Result<Finished, Halt> {
-        let fail = &arena_failure(self.runner.watch());
-        // The merge repeats the warnings.
-        let prepared = contest.prepare(host, &mut |_| {}).map_err(fail)?;
         let team = Team::new(folder, self.most_tasks()?, self.desk.order.resources.cores);
-        if folder.join(TASKS_FOLDER).exists() || folder.join(MANIFEST_FILE).exists() {
-            let merge = prepared.merge_of(&team).map_err(fail)?;
-            let finished = games::merge(merge, folder, self.runner.watch())?;
-            if !finished.summary.interrupted {
-                return Ok(finished.into_json()?);
-            }
+        let has_begun = folder.join(TASKS_FOLDER).exists() || folder.join(MANIFEST_FILE).exists();
+        if has_begun && let Some(finished) = merge(&team)? {
+            return Ok(finished);
         }
-        team.disband().map_err(fail)?;
-        self.hand_over(step, folder, prepared.useful_tasks(&team))
+        team.disband().map_err(arena_failure(self.runner.watch()))?;
+        self.hand_over(step, folder, useful_tasks(&team))
     }
 
     /// Submits the tasks, and the lead that will carry on after them.

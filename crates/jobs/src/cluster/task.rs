@@ -25,17 +25,6 @@ pub(super) fn run(desk: &Desk, runner: &Runner) -> Result<Finished, Failure> {
     watch.note(format_args!("task {task} of {tasks} in `{stage}`: node {node}, process {process}"));
     let folder = desk.out.join(&round.stage);
     let mut job = runner.catalogue().parse(&round.arguments)?;
-    let (contest, host) = match job.0.sharing()? {
-        Sharing::Team { contest, log } => on_this_node(*contest, log, desk, runner)?,
-        Sharing::Shards { .. } => {
-            let shard = Shard::new(task, tasks)
-                .ok_or_else(|| Failure::broken("the array has no such task"))?;
-            let cores = desk.order.resources.cores as usize;
-            job.0.take_shard(shard, cores, shard_folder(&folder, task, tasks));
-            return job.run(runner);
-        }
-        Sharing::Whole => return Err(Failure::broken("the stage cannot be shared")),
-    };
     let team = Team::new(&folder, round.tasks, desk.order.resources.cores);
     let mut last_post = Instant::now();
     let mut listener = |event: Event| match event {
@@ -46,9 +35,23 @@ pub(super) fn run(desk: &Desk, runner: &Runner) -> Result<Finished, Failure> {
         }
         _ => {}
     };
-    let is_over = (contest.prepare(host, &mut listener))
-        .and_then(|ready| ready.play_as_task(&team, task, watch.flag(), &mut listener))
-        .map_err(arena_failure(watch))?;
+    let (stop, listener) = (watch.flag(), &mut listener);
+    let played = match job.0.sharing()? {
+        Sharing::Team { contest, log } => (scaled(*contest)
+            .prepare(host(log, desk, runner)?, listener))
+        .and_then(|ready| ready.play_as_task(&team, task, stop, listener)),
+        Sharing::Tuning { spsa, log } => (spsa.prepare(host(log, desk, runner)?, listener))
+            .and_then(|ready| ready.play_as_task(&team, task, stop, listener)),
+        Sharing::Shards { .. } => {
+            let shard = Shard::new(task, tasks)
+                .ok_or_else(|| Failure::broken("the array has no such task"))?;
+            let cores = desk.order.resources.cores as usize;
+            job.0.take_shard(shard, cores, shard_folder(&folder, task, tasks));
+            return job.run(runner);
+        }
+        Sharing::Whole => return Err(Failure::broken("the stage cannot be shared")),
+    };
+    let is_over = played.map_err(arena_failure(watch))?;
     if is_over {
         watch.note("the stage is over, so its other tasks are cancelled");
         desk.cancel([from_slurm("SLURM_ARRAY_JOB_ID")?])?;
@@ -60,16 +63,15 @@ pub(super) fn shard_folder(stage: &Path, task: u32, tasks: u32) -> PathBuf {
     stage.join(TASKS_FOLDER).join(format!("{task}-of-{tasks}"))
 }
 
-/// A stage's match or SPRT, as the cluster plays it: a game on each core, and clocks that are scaled.
-pub(super) fn on_this_node(
-    mut contest: Contest,
-    log: Option<PathBuf>,
-    desk: &Desk,
-    runner: &Runner,
-) -> Result<(Contest, Host), Failure> {
+/// A stage's match or SPRT as the cluster plays it, with clocks that are scaled to each node.
+pub(super) fn scaled(mut contest: Contest) -> Contest {
     contest.reference_speed.get_or_insert(REFERENCE_SPEED);
-    let machine = Machine { concurrency: Some(desk.order.resources.cores as usize), log };
-    Ok((contest, machine.host(runner)?))
+    contest
+}
+
+/// This node, which plays a game on each core.
+pub(super) fn host(log: Option<PathBuf>, desk: &Desk, runner: &Runner) -> Result<Host, Failure> {
+    Machine { concurrency: Some(desk.order.resources.cores as usize), log }.host(runner)
 }
 
 /// Every task replaces the one file, each from a draft of its own. It is only for show.

@@ -18,7 +18,7 @@ mod report;
 mod run;
 mod speed;
 mod sprt;
-mod spsa;
+pub(crate) mod spsa;
 mod stats;
 mod suite;
 #[cfg(test)]

@@ -5,7 +5,7 @@ mod erased;
 
 use std::path::{Path, PathBuf};
 
-use plylab_arena::Contest;
+use plylab_arena::{Contest, Spsa};
 use plylab_formats::Watch;
 use plylab_players::{Context, Spec};
 use plylab_store::Shard;
@@ -177,6 +177,13 @@ pub enum Sharing {
     Team {
         /// The games.
         contest: Box<Contest>,
+        /// Where they log the engines' exchange.
+        log: Option<PathBuf>,
+    },
+    /// They claim the games of a tuning run in the same way, and each learns from all of them.
+    Tuning {
+        /// The run.
+        spsa: Box<Spsa>,
         /// Where they log the engines' exchange.
         log: Option<PathBuf>,
     },

@@ -21,6 +21,7 @@ use std::{
 pub use self::audit::{Audit, Lapse, LinePattern, PvFault};
 pub use self::fuzz::read_engine_output;
 pub(crate) use self::options::Declared;
+pub use self::options::Numeric;
 pub(crate) use self::options::OptionError;
 use self::{nodes::NodeWatch, player::UciPlayer, process::Process};
 use crate::{

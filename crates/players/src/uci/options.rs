@@ -3,13 +3,34 @@
 use std::ops::RangeInclusive;
 
 /// One `option name … type …` line.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Declared {
     name: String,
     kind: Kind,
     default: String,
     /// A spin that is declared with fractions, as engines do for tuning, takes them too.
     takes_fractions: bool,
+    /// Its `min` and `max`, if both are numbers.
+    bounds: Option<[f64; 2]>,
+}
+
+/// An option that may be given a number.
+#[derive(Clone, Debug)]
+pub struct Numeric {
+    /// In the engine's spelling.
+    pub name: String,
+    /// The value that it has, if that is a number.
+    pub value: Option<f64>,
+    /// The least and the greatest value, if the engine declares them.
+    pub bounds: Option<[f64; 2]>,
+    /// Whether a fraction would be refused.
+    pub is_whole: bool,
+    /// Whether it is declared with a fraction.
+    pub is_fractional: bool,
+}
+
+fn number(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,7 +70,9 @@ impl Declared {
             _ => Kind::Text,
         };
         let mut numbers = ["default", "min", "max"].into_iter().flat_map(values);
+        let [min, max] = ["min", "max"].map(|key| values(key).find_map(|text| number(&text)));
         Some(Self {
+            bounds: min.zip(max).map(Into::into),
             takes_fractions: numbers.any(|text| text.contains('.')),
             name: name.join(" "),
             kind,
@@ -92,6 +115,31 @@ impl Declared {
             (&Kind::Spin { min, max }, Ok(value)) => Ok((value, min..=max)),
             _ => Err(OptionError::NotSpin(option.name.clone())),
         }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The same for an option that takes any number, which engines declare as a string too.
+    pub(crate) fn numeric(
+        all: &[Self],
+        name: &str,
+        given: Option<&str>,
+    ) -> Result<Numeric, OptionError> {
+        let option = Self::find(all, name).ok_or_else(|| unknown(all, name))?;
+        let is_whole = match option.kind {
+            Kind::Spin { .. } => !option.takes_fractions,
+            Kind::Text => false,
+            _ => return Err(OptionError::NotNumeric(option.name.clone())),
+        };
+        Ok(Numeric {
+            name: option.name.clone(),
+            value: number(given.unwrap_or(&option.default)),
+            bounds: option.bounds,
+            is_whole,
+            is_fractional: option.takes_fractions,
+        })
     }
 
     /// The line that sets an option, in the engine's own spelling, or why it would not take it.
@@ -140,6 +188,8 @@ pub(crate) enum OptionError {
     Unknown { name: String, declared: Vec<String> },
     #[error("option {0} is not a whole number")]
     NotSpin(String),
+    #[error("option {0} is not a whole number or a fraction")]
+    NotNumeric(String),
     #[error("takes {expected} for option {name}, not {value:?}")]
     Value { name: String, value: String, expected: String },
 }

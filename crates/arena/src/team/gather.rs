@@ -8,8 +8,7 @@ use std::{
 
 use plylab_store::{Offset, Records};
 
-use super::JOURNAL;
-use crate::{Error, GameRecord};
+use crate::{Error, GameRecord, contest::JOURNAL};
 
 /// Games that are read from one journal before turning to another.
 const BATCH: usize = 64;
@@ -23,11 +22,11 @@ struct Tail {
 }
 
 #[derive(Default)]
-pub(super) struct Gatherer(Vec<Tail>);
+pub(crate) struct Gatherer(Vec<Tail>);
 
 impl Gatherer {
     /// Adds a folder, which need not exist yet.
-    pub(super) fn follow(&mut self, folder: &Path) {
+    pub(crate) fn follow(&mut self, folder: &Path) {
         self.0.push(Tail { folder: folder.to_owned(), offset: Offset::default(), last_game: 0 });
     }
 
@@ -35,7 +34,7 @@ impl Gatherer {
     /// journal that is furthest behind is read first, so few games wait for an earlier one.
     ///
     /// A journal that cannot be read does not keep the others from it, and is tried again next time.
-    pub(super) fn read(
+    pub(crate) fn read(
         &mut self,
         mut take: impl FnMut(usize, GameRecord) -> Result<(), Error>,
     ) -> Result<(), Error> {
