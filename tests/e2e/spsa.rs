@@ -78,7 +78,7 @@ fn with_options(lab: &Lab) -> &'static str {
         engine_binary().display()
     );
     lab.write("engine.sh", script);
-    "--engine sh,args=engine.sh --games 4 --nodes 20 --max-moves 5 --concurrency 1"
+    "--engine sh,args=engine.sh --games 20 --nodes 20 --max-moves 5 --concurrency 1"
 }
 
 #[cfg(unix)]

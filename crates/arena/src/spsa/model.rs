@@ -23,8 +23,6 @@ const PROBES: [f64; 8] = [0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 6.5];
 /// The Elo that a player may be expected to lose by all its probes together. What is best for a far
 /// weaker engine says little.
 const PROBING_ELO: f64 = 150.0;
-/// A comparison is chosen as if it would get as many pairs as have been played, and so many more.
-const PLANNED_PAIRS: f64 = 1_000.0;
 
 /// What the games say of one parameter.
 #[derive(Clone, Copy, Debug)]
@@ -109,9 +107,10 @@ impl<'a> Model<'a> {
         self.curves = response::fit(&self.factors, self.variance(), &self.curves);
     }
 
-    /// For each parameter as last fitted, its best value, and that between the two to compare next.
-    pub(super) fn plan(&self) -> (Vec<f64>, Vec<[f64; 3]>) {
-        let variance = self.variance() / (self.pairs + PLANNED_PAIRS);
+    /// For each parameter as last fitted, its best value, and that between the two to compare in so
+    /// many more `pairs`.
+    pub(super) fn plan(&self, pairs: u64) -> (Vec<f64>, Vec<[f64; 3]>) {
+        let variance = self.variance() / pairs as f64;
         let budget = PROBING_ELO / self.axes.len() as f64;
         let plan = |(axis, curve): (&Axis, &Curve)| {
             let best = axis.best_level(curve);

@@ -39,7 +39,7 @@ pub(super) struct Steering {
 impl Steering {
     pub(super) fn new(model: &mut Model, seed: u64) -> Self {
         model.refit();
-        let (values, plan) = model.plan();
+        let (values, plan) = model.plan(MIN_ROUND);
         Self { seed, round_end: MIN_ROUND, plans: [(0, plan)].into(), values }
     }
 
@@ -68,10 +68,11 @@ impl Steering {
     pub(super) fn advance(&mut self, model: &mut Model, pairs: u64) {
         if pairs == self.round_end {
             model.refit();
-            let (values, plan) = model.plan();
+            let round = (pairs / ROUND_SHARE).max(MIN_ROUND);
+            let (values, plan) = model.plan(round);
             self.plans.push_back((first_played_by(pairs), plan));
             self.values = values;
-            self.round_end += (pairs / ROUND_SHARE).max(MIN_ROUND);
+            self.round_end += round;
         }
         if self.plans.get(1).is_some_and(|(first, _)| *first <= pairs) {
             self.plans.pop_front();

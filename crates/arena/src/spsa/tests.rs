@@ -48,7 +48,9 @@ fn the_model_finds_planted_optima_within_its_intervals_and_sees_no_effect_of_an_
 
 #[test]
 fn the_pairs_of_a_plain_run_are_fitted_too() {
-    let [low, high] = tune(&axes(), Method::Plain, 1)[1].ci95.unwrap();
+    let mut axes = axes();
+    axes[1].start = 1.8;
+    let [low, high] = tune(&axes, Method::Plain, 1)[1].ci95.unwrap();
     assert!(low <= BEST[1] && BEST[1] <= high && high < 1.0, "{low} to {high}");
 }
 

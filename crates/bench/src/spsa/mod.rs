@@ -32,7 +32,8 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Result {
         println!("Mean Elo below the optimum after {} games, with 95% intervals", self.games);
-        println!("engines\tstart\tOpenBench\t{BOOST} times its rate\tplylab\tplylab / OpenBench");
+        let means = format!("start\tOpenBench\t{BOOST} times its rate\tplylab");
+        println!("engines\t{means}\tplylab / OpenBench\tintervals that cover");
         let mut all = Vec::new();
         for (place, family) in (0..).zip(&FAMILIES) {
             let trial = |number| {
@@ -45,11 +46,7 @@ impl Args {
             all.extend(trials);
         }
         print_row("all", &all);
-        let percent = |share: Estimate| {
-            format!("{:.1}% ± {:.1}", 100.0 * share.value, 100.0 * share.margin())
-        };
         println!("effects that are seen: {}", percent(ratio(&all, |it| it.seen)));
-        println!("their intervals that cover: {}", percent(ratio(&all, |it| it.covered)));
         println!(
             "idle parameters said to have one: {}",
             percent(ratio(&all, |it| it.false_effects))
@@ -62,5 +59,10 @@ fn print_row(name: &str, trials: &[Trial]) {
     let shown = |it: Estimate, digits| format!("{:.digits$} ± {:.digits$}", it.value, it.margin());
     let means = [0, 1, 2, 3].map(|at| shown(ratio(trials, |it| [it.left[at], 1.0]), 1));
     let share = shown(ratio(trials, |it| [it.left[3], it.left[1]]), 2);
-    println!("{name}\t{}\t{share}", means.join("\t"));
+    let covered = percent(ratio(trials, |it| it.covered));
+    println!("{name}\t{}\t{share}\t{covered}", means.join("\t"));
+}
+
+fn percent(share: Estimate) -> String {
+    format!("{:.1}% ± {:.1}", 100.0 * share.value, 100.0 * share.margin())
 }
