@@ -61,6 +61,7 @@ static void go(const Board *board, const char *line) {
         best = found;
         printf("info depth %d score cp %d nodes %ld\n", depth, score, nodes);
     }
+    printf("info nodes %ld\n", nodes);
     printf("bestmove %c%d%c%d%s\n", 'a' + FILE_OF(best.from), 1 + RANK_OF(best.from),
            'a' + FILE_OF(best.to), 1 + RANK_OF(best.to), best.promotion == EMPTY ? "" : "q");
 }

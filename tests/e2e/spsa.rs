@@ -66,13 +66,15 @@ fn with_options(lab: &Lab) -> &'static str {
         "Scale type spin default 1.5 min 1.0 max 2.0",
         "Wide type spin default 40 min -100000 max 100000",
         "Zero type string default 0",
+        "LmrDivisor type string default 2",
+        "Eval Hash type spin default 4 min 1 max 64",
         "SyzygyProbeDepth type spin default 1 min 1 max 100",
     ];
     let declare: String = declarations.map(|it| format!("echo option name {it}; ")).concat();
     let script = format!(
         "exec 3>&1; while read -r line; do case $line in
            uci) {{ {declare} }} >&3; echo uci;;
-           *LmrBase*|*Scale*|*Wide*) echo \"$line\" >> set.log;;
+           *Lmr*|*Scale*|*Wide*) echo \"$line\" >> set.log;;
            *) echo \"$line\";;
          esac; done | '{}'",
         engine_binary().display()
@@ -117,10 +119,19 @@ fn all_takes_every_numeric_option_but_the_standard_ones() {
         format!("{} {} {} {}", it["name"].as_str().unwrap(), it["start"], it["min"], it["max"])
     };
     let tuned: Vec<_> = summary["parameters"].as_array().unwrap().iter().map(described).collect();
-    let first = ["Scale 1.2 1.0 2.0", "LmrBase 0.75 0.0 1.5", "Wide 40.0 0.0 80.0"];
-    assert_eq!(tuned[..3], first);
+    let first = [
+        "Scale 1.2 1.0 2.0",
+        "LmrBase 0.75 0.0 1.5",
+        "Wide 40.0 0.0 80.0",
+        "LmrDivisor 2.0 0.0 4.0",
+    ];
+    assert_eq!(tuned[..4], first);
+    assert!(
+        summary["parameters"][3]["float_value"].is_f64()
+            && summary["parameters"][2]["float_value"].is_null()
+    );
     // The search's numbers are in lower case, and the engine's other options are not.
-    assert!(tuned.len() > 20 && tuned[3..].iter().all(|it| *it == it.to_lowercase()), "{tuned:?}");
+    assert!(tuned.len() > 20 && tuned[4..].iter().all(|it| *it == it.to_lowercase()), "{tuned:?}");
 }
 
 #[test]
@@ -128,6 +139,7 @@ fn a_bad_list_is_refused_by_its_line() {
     let lab = Lab::new();
     for (line, cause) in [
         ("futility_margin, int, 80, 20, 200, 9", "6 fields, but a line is"),
+        ("futility_margin, integer, 80, 20, 200, 9, 1", "the type is \"integer\""),
         ("futility_margin;80;20;200;9;0.002", "1 field, but"),
         ("futility_margin, int, 80, 20, nan, 9, 0.002", "MAX: \"nan\" is not a number"),
         ("futility_margin, int, 80, 20, 200, 9, 0", "C_END and R_END must be above 0"),

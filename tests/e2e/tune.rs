@@ -175,6 +175,7 @@ fn the_example_engine_is_tuned_written_back_and_rebuilt_stronger() {
     let fit: serde_json::Value =
         serde_json::from_str(&lab.read("runs/tuned/fit.1/summary.json")).unwrap();
     assert_eq!(fit["traced"]["check"]["mismatches"], 0);
+    assert!(fit["warnings"].to_string().contains("cannot show a wrong trace of `PawnSquare`"));
     assert_eq!(fit["traced"]["curved_weights"], 8);
     assert_eq!(fit["unit"]["change"], 1.0);
     assert!(fit["input"]["removed"]["by_tracer"].as_u64() > Some(0));

@@ -82,6 +82,7 @@ fn tune(
     }
     summary.warnings = warnings::about(&summary, &findings, &lens, settings);
     summary.warnings.extend(data.audit.warning(&evaluation));
+    summary.warnings.extend(data.audit.blind_spots(&evaluation));
     output::write(&run, &findings, &lens)?;
     run.write_summary(&summary)?;
     Ok(summary)

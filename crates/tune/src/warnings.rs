@@ -74,7 +74,7 @@ pub(crate) fn about(
         "no rating band has enough rated games for piece values of its own".into(),
     );
     warnings.extend(thin_weights(findings, lens));
-    warnings.extend(moved_unit(summary));
+    warnings.extend(moved_unit(summary, lens));
     warnings
 }
 
@@ -90,8 +90,17 @@ fn overfitting(summary: &Summary) -> Option<String> {
     })
 }
 
-fn moved_unit(summary: &Summary) -> Option<String> {
+fn moved_unit(summary: &Summary, lens: &Lens) -> Option<String> {
     let change = summary.unit?.change.filter(|change| (change - 1.0).abs() > SAME_UNIT)?;
+    let start = lens.evaluation.start.iter().enumerate();
+    let mut frozen = start.filter(|&(feature, _)| lens.layout.slot(feature).is_none());
+    if frozen.any(|(_, weight)| *weight != [0.0; 2]) {
+        return Some(format!(
+            "the unit moved by {:+.0}%, but the weights that --terms leaves out are still in the old \
+             one, and the fitted ones make up for that; --unit hold keeps the unit",
+            100.0 * (change - 1.0)
+        ));
+    }
     Some(format!(
         "the unit moved by {:+.0}%: an advantage that the engine scored 100 now scores about {:.0}, \
          while its search's margins are still in the old unit; --unit hold keeps the unit",

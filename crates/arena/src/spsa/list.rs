@@ -68,6 +68,9 @@ fn parse(text: &str, path: &Path, line: u64) -> Result<Parameter, String> {
     let (head, numbers) = fields.split_at(1 + usize::from(is_float.is_some()));
     let &[start, min, max, step, rate] = numbers else {
         let count = fields.len();
+        if count == 7 && is_float.is_none() {
+            return Err(format!("the type is {:?}, and not int or float", fields[1].trim()));
+        }
         return Err(format!("{count} field{}, but {FORMS}", if count == 1 { "" } else { "s" }));
     };
     let read =

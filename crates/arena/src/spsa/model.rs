@@ -18,6 +18,8 @@ const RESOLUTION: f64 = 16.0;
 /// An effect is seen from this Bayes factor on. By Ville's inequality, a parameter that has none
 /// reaches it with a chance of at most its inverse, wherever it is tried and however long.
 const CLEAR_EVIDENCE: f64 = 20.0;
+/// A start is kept unless another value is expected to gain this many Elo.
+const LEAST_GAIN: f64 = 0.05;
 /// The distances from the best value, in units, at which a parameter may be tried.
 const PROBES: [f64; 8] = [0.5, 1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 6.5];
 /// The Elo that a player may be expected to lose by all its probes together. What is best for a far
@@ -135,8 +137,12 @@ impl<'a> Model<'a> {
     pub(super) fn findings(&self) -> Vec<Finding> {
         // Each fit puts its finest cells where the one before found the peak.
         let refit = |curves: Vec<Curve>, _| response::fit(&self.factors, self.variance(), &curves);
+        let chosen = |axis: &Axis, curve: &Curve| {
+            let best = axis.best_level(curve);
+            if curve.loss(0.0) - curve.loss(best) < LEAST_GAIN { 0.0 } else { best }
+        };
         let finding = |(axis, curve): (&Axis, Curve)| Finding {
-            value: axis.value(axis.best_level(&curve)),
+            value: axis.value(chosen(axis, &curve)),
             ci95: (curve.evidence >= CLEAR_EVIDENCE)
                 .then(|| [0.025, 0.975].map(|chance| axis.value(curve.quantile(chance)))),
         };

@@ -9,31 +9,30 @@ use crate::{Error, error::require, event::Reporter};
 
 /// The default step, as a fraction of the parameter's range.
 const STEPS_IN_RANGE: f64 = 10.0;
+/// The two players of a pair are then one apart.
+const LEAST_WHOLE_STEP: f64 = 0.5;
 /// No number is larger than this, and no range is narrower than its inverse.
 const LARGEST: f64 = 4_294_967_296.0;
 /// The name that stands for every numeric option but the standard ones.
 const ALL: &str = "all";
-/// How the standard options' names start, in lower case and without spaces or underscores.
-const STANDARD_STARTS: [&str; 4] = ["uci", "syzygy", "nalimov", "gaviota"];
-/// The other options that set an engine up, and are no part of its play.
-const STANDARD: [&str; 14] = [
+/// What the names of the options that set an engine up contain, in lower case and without spaces.
+const STANDARD_PARTS: [&str; 8] =
+    ["uci_", "syzygy", "nalimov", "gaviota", "multipv", "overhead", "threads", "hashsize"];
+/// How others of them end, without underscores too. Many a parameter has such a word elsewhere.
+const STANDARD_ENDS: [&str; 9] = [
     "hash",
-    "pawnhash",
-    "threads",
-    "multipv",
-    "moveoverhead",
+    "cores",
     "minimumthinkingtime",
     "nodestime",
     "skilllevel",
-    "level",
     "seed",
-    "randomseed",
     "contempt",
     "bookdepth",
     "bookmoves",
 ];
-/// For `all`, a declared range this many times wider than the value only says "any number".
-const ANY_NUMBER: f64 = 100.0;
+/// For `all`, a declared range only says "any number" if it is wider than 1,000 and than 100 times the
+/// value.
+const ANY_NUMBER: [f64; 2] = [1_000.0, 100.0];
 
 /// A numeric UCI option, written `NAME[=START[:MIN:MAX[:STEP]]]`. What is left out comes from the
 /// engine's declaration. `all` stands for every numeric option but the standard ones.
@@ -119,23 +118,27 @@ pub(super) fn resolve(
 }
 
 fn is_standard(name: &str) -> bool {
-    let name = name.to_lowercase().replace([' ', '_'], "");
-    STANDARD.contains(&name.as_str()) || STANDARD_STARTS.iter().any(|it| name.starts_with(it))
+    let name = name.to_lowercase().replace(' ', "");
+    let is_end = |end: &&str| name.replace('_', "").ends_with(end) && !name.ends_with("scores");
+    name == "level"
+        || STANDARD_PARTS.iter().any(|part| name.contains(part))
+        || STANDARD_ENDS.iter().any(is_end)
 }
 
 /// An option that `all` takes. Without a range that means something, it is tuned between 0 and twice
-/// its value.
+/// its value, which leaves no room for a value of 0.
 fn as_declared(option: &Numeric, reporter: &mut Reporter) -> Option<Axis> {
     let (value, mut parameter) = (option.value?, Parameter::named(&option.name));
     let [min, max] = option.bounds.unwrap_or([-LARGEST, LARGEST]);
-    let is_vague = max - min > ANY_NUMBER * value.abs().max(STEPS_IN_RANGE);
+    let is_vague = max - min > ANY_NUMBER[0].max(ANY_NUMBER[1] * value.abs());
     if is_vague {
         parameter.range = Some([(value - value.abs()).max(min), (value + value.abs()).min(max)]);
     }
     let (name, axis) = (&option.name, parameter.resolve(option).ok());
     let advice = format!("--param {name}=START:MIN:MAX gives it a range");
     match &axis {
-        None => reporter.warn(format!("{name} has no range to tune in, and is left out; {advice}")),
+        None => reporter
+            .warn(format!("{name} has no range that suits its value, and is left out; {advice}")),
         Some(Axis { min, max, .. }) if is_vague => reporter.warn(format!(
             "{name} takes nearly any number, and is tuned from {min} to {max}; {advice}"
         )),
@@ -161,11 +164,14 @@ impl Parameter {
             return Err(format!("the engine takes {name} only from {least} to {most}"));
         }
         let has_fraction = [start, min, max].iter().any(|number| number.fract() != 0.0);
+        let step_in_range = self.step.unwrap_or((max - min) / STEPS_IN_RANGE);
         let is_float = match self.is_float {
             Some(is_float) => is_float,
             // A list's whole number may start from a fraction, where an earlier run ended.
             None if option.is_whole && self.listing.is_some() => false,
-            None => option.is_fractional || has_fraction,
+            None if option.is_whole => has_fraction,
+            // A string that reads `2` may well be a float, as its step then shows.
+            None => option.is_fractional || has_fraction || step_in_range < LEAST_WHOLE_STEP,
         };
         if is_float && option.is_whole {
             return Err(format!("the engine takes only whole numbers for {name}"));
@@ -176,7 +182,7 @@ impl Parameter {
                 "{name} must start within a range of several values, and {start} is not in {min} to {max}"
             ));
         }
-        let least_step = if is_float { LARGEST.recip() } else { 0.5 };
+        let least_step = if is_float { LARGEST.recip() } else { LEAST_WHOLE_STEP };
         let step = match self.step {
             Some(step) if self.listing.is_none() && !is_float => step,
             step => step.unwrap_or((high - low) / STEPS_IN_RANGE).max(least_step),

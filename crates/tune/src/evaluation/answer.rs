@@ -49,7 +49,7 @@ impl Answer {
         let phase = words.next().and_then(|word| number(word, header.phase));
         let phase = phase.filter(|&phase| phase >= 0.0).ok_or_else(|| {
             format!(
-                "it is not `{SKIP}`, and does not start with a phase from 0 to {}",
+                "it is not `{SKIP}` alone, and does not start with a phase from 0 to {}",
                 header.phase
             )
         })?;

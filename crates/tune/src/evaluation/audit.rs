@@ -15,6 +15,7 @@ const MOST_MISMATCHES: f64 = 0.01;
 const ENOUGH: u64 = 5_000;
 
 const WORST_KEPT: usize = 5;
+const NAMED_TERMS: usize = 6;
 
 /// A term is named as the likely cause if it explains this share of the squared error, beyond chance.
 const SUSPECT_SHARE: f64 = 0.25;
@@ -115,6 +116,23 @@ impl Audit {
         }
         (self.mismatches > 0)
             .then(|| format!("{}; the report has the worst", self.finding(evaluation)))
+    }
+
+    /// A count or a curve can be anything where all its weights are zero.
+    pub(crate) fn blind_spots(&self, evaluation: &Evaluation) -> Option<String> {
+        let weights = evaluation.own.as_ref().filter(|_| self.stated > 0)?;
+        let is_zero =
+            |term: &&Term| weights[term.features.clone()].iter().all(|it| *it == [0.0; 2]);
+        let names: Vec<_> = evaluation.terms.iter().filter(is_zero).map(|it| &*it.name).collect();
+        let more = names.len().saturating_sub(NAMED_TERMS);
+        (!names.is_empty()).then(|| {
+            format!(
+                "the engine's score cannot show a wrong trace of `{}`{}, whose weights are all \
+                 zero; to check them, build the tracer with the fitted weights and fit again",
+                names[..names.len() - more].join("`, `"),
+                if more > 0 { format!(" and {more} more") } else { String::new() }
+            )
+        })
     }
 
     pub(crate) fn report(&self, evaluation: &Evaluation) -> Option<TraceCheck> {

@@ -64,8 +64,16 @@ impl Code<'_> {
         let first = (first..).find(|&at| *self.kind(at) != Kind::Newline)?;
         let ends = [Kind::Comma, Kind::Semicolon, Kind::Newline, Kind::Close];
         let end = self.outer(first).find(|&at| ends.contains(self.kind(at)))?;
-        let has_numbers = self.tokens[first..end].iter().any(|token| token.kind == Kind::Number);
-        has_numbers.then(|| self.weights(first, end, wanted))
+        Some(self.weights(first, self.past_type(first, end), wanted))
+    }
+
+    /// The end of a value, where `end` may be no more than the comma in `array<Score, 2>{…}`.
+    fn past_type(&self, first: usize, end: usize) -> usize {
+        let count = |word: &[u8]| (first..end).filter(|&at| self.word(at) == word).count();
+        let is_in_type = *self.kind(end) == Kind::Comma && count(b"<") > count(b">");
+        let ends = [Kind::Semicolon, Kind::Newline, Kind::Close];
+        let true_end = self.outer(end).find(|&at| ends.contains(self.kind(at)));
+        true_end.filter(|_| is_in_type).unwrap_or(end)
     }
 
     /// For `NAME[8] = `, `NAME: Type = `, `#define NAME ` and C++'s `Type NAME{…};`.
@@ -82,13 +90,15 @@ impl Code<'_> {
                 matches!(self.kind(at), Kind::Equals | Kind::Newline | Kind::Semicolon)
             })?
         } else {
-            after.find(|&at| self.word(at) != b"[")?
+            after.find(|&at| !matches!(self.word(at), b"[" | b"\n"))?
         };
         let has_type = before
             .is_some_and(|before| *self.kind(before) == Kind::Word || self.word(before) == b">");
         match self.kind(at) {
             Kind::Equals => Some(at + 1),
-            Kind::Open if has_type && self.word(self.past_brackets(at)) == b";" => Some(at),
+            _ if has_type && self.word(at) == b"{" && self.word(self.past_brackets(at)) == b";" => {
+                Some(at)
+            }
             _ => None,
         }
     }
@@ -96,6 +106,10 @@ impl Code<'_> {
     /// The weights in as many whole lines after this marker as it takes. Another marker ends them.
     pub(super) fn marked_at(&self, marker: usize, wanted: Wanted) -> Found {
         let (first, mut numbers, mut last) = (marker + 1, 0, marker + 1);
+        let ends_a_value = [Kind::Semicolon, Kind::Comma, Kind::Close, Kind::Number];
+        if marker > 0 && ends_a_value.contains(self.kind(marker - 1)) && self.word(first) == b"\n" {
+            return Err("a marker goes before its numbers, and this one ends a line of code".into());
+        }
         let mut first_failure = None;
         for at in self.outer(first) {
             numbers +=
@@ -103,6 +117,7 @@ impl Code<'_> {
             last = at;
             match self.kind(at) {
                 Kind::Marker(_) => break,
+                Kind::Semicolon if numbers == 0 => break,
                 Kind::Newline | Kind::Semicolon if numbers >= wanted.numbers() => {
                     match self.weights(first, at, wanted) {
                         Ok(found) => return Ok(found),
@@ -133,6 +148,12 @@ impl Code<'_> {
                 Kind::Open => open.push(at),
                 Kind::Close => drop(open.pop()),
                 Kind::Number if self.is_length(at) => {}
+                Kind::Word if self.is_named_value(at) => {
+                    return Err(fault("is a name, where only plain numbers can be rewritten"));
+                }
+                Kind::Word if self.is_early_endgame(at) => {
+                    return Err(fault("comes first, where the middlegame's weight must"));
+                }
                 Kind::Number if !follows_value => {
                     let literal = Literal::read(self.text, token.bytes.clone());
                     let literal =
@@ -154,6 +175,22 @@ impl Code<'_> {
     fn is_length(&self, at: usize) -> bool {
         let is_alone = at > 0 && self.word(at - 1) == b"[" && self.word(at + 1) == b"]";
         is_alone && (*self.kind(at + 2) == Kind::Word || self.word(at + 2) == b"[")
+    }
+
+    /// Whether a word is a whole item of a list or of a call, as in `max(A, 1)`.
+    fn is_named_value(&self, at: usize) -> bool {
+        let is_code = |at: &usize| *self.kind(*at) != Kind::Newline;
+        let before = (0..at).rev().find(is_code).map_or(&[][..], |at| self.word(at));
+        let after = (at + 1..).find(is_code).map_or(&[][..], |at| self.word(at));
+        matches!(before, b"(" | b"{" | b",") && matches!(after, b")" | b"}" | b",")
+    }
+
+    /// Whether a word is the endgame's field at the start of a pair, as in `S { eg: 2, mg: 1 }`.
+    fn is_early_endgame(&self, at: usize) -> bool {
+        let is_field = matches!(&self.word(at).to_ascii_lowercase()[..], b"eg" | b"endgame")
+            && matches!(self.word(at + 1), b":" | b"=");
+        let mut before = (0..at).rev().filter(|&at| !matches!(self.word(at), b"\n" | b"."));
+        is_field && before.next().is_some_and(|at| *self.kind(at) == Kind::Open)
     }
 
     fn is_before_equals(&self, at: usize) -> bool {

@@ -160,20 +160,18 @@ impl Source {
     /// The one definition of a term among the places that have its name.
     fn defined(&self, term: usize, places: &[Place]) -> Option<Result<Site, String>> {
         let phases = self.all_phases();
-        let definitions = places.iter().filter_map(|&place| {
-            let found =
-                self.files[place.0].code().defined_at(place.1, self.wanted(term, phases))?;
-            Some(self.site(place, term, phases, found))
+        let mut definitions = places.iter().filter_map(|&place| {
+            let code = self.files[place.0].code();
+            Some((place, code.defined_at(place.1, self.wanted(term, phases))?))
         });
-        let (fitting, others): (Vec<_>, Vec<_>) = definitions.partition(Result::is_ok);
-        if let [Ok(first), Ok(second), ..] = &fitting[..] {
-            let (first, second, name) =
-                (self.at(first.place), self.at(second.place), &self.terms[term].name);
+        let (place, found) = definitions.next()?;
+        if let Some((other, _)) = definitions.next() {
+            let (first, second, name) = (self.at(place), self.at(other), &self.terms[term].name);
             return Some(Err(format!(
                 "{first} and {second} both set `{name}`; put `// plylab: {name}` before the right one"
             )));
         }
-        fitting.into_iter().chain(others).next()
+        Some(self.site(place, term, phases, found))
     }
 
     /// Each weight must have one number, and each number one weight.

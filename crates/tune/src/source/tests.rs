@@ -49,6 +49,13 @@ fn a_name_is_found_in_each_way_that_languages_define_one() {
         ("a.c", "#define Pair {S(1, 2), S(3, 4)}\n5", "#define Pair {S(10, -2), S(30, -4)}\n5"),
         ("a.cpp", "array<P, 2> Pair{P{1, 2}, P{3, 4}};", "array<P, 2> Pair{P{10, -2}, P{30, -4}};"),
         (
+            "a.cpp",
+            "auto Pair = std::array<P, 2>{S(1, 2), S(3, 4)};",
+            "auto Pair = std::array<P, 2>{S(10, -2), S(30, -4)};",
+        ),
+        ("a.cpp", "P Pair[2]\n{\nS(1, 2), S(3, 4)\n};", "P Pair[2]\n{\nS(10, -2), S(30, -4)\n};"),
+        ("a.c", "P Pair[2]\n= {S(1, 2), S(3, 4)};", "P Pair[2]\n= {S(10, -2), S(30, -4)};"),
+        (
             "a.rs",
             "const PAIR: [S; 2] = [s!(1, 2i16), s!(1_000, 4)];",
             "const PAIR: [S; 2] = [s!(10, -2i16), s!(10000, -4)];",
@@ -65,6 +72,9 @@ fn a_name_is_found_in_each_way_that_languages_define_one() {
         ),
     ] {
         assert_eq!(changed(file, old, &[("Pair", 2)], true), new);
+        let marker = if file == "a.py" { "# plylab: X\n" } else { "// plylab: X\n" };
+        let marked = changed(file, &format!("{marker}{old}"), &[("X", 2)], true);
+        assert_eq!(marked, format!("{marker}{new}"));
     }
     let phases = changed("a.c", "int T[2][3] = {{1, 2, 3}, {4, 5, 6}};", &[("T", 3)], true);
     assert_eq!(phases, "int T[2][3] = {{10, 20, 30}, {-4, -5, -6}};");
@@ -116,6 +126,13 @@ fn what_cannot_be_rewritten_is_refused_with_its_line() {
         ("// plylab: A mg\nint x[] = {1, 2};", "a.c:1: there is no `plylab: A eg`"),
         ("// plylab: A mg\nx = {1, 2};\n// plylab: A mg\ny = {1, 2};", "both mark `A`"),
         ("// plylab: A mg\nint x[] = {1, 2, 3};", "it has 3 numbers, and not 2"),
+        ("int A[] = {B, C};\nA = {{1, 2}, {3, 4}};", "a.c:1 and a.c:2 both set `A`"),
+        ("return A({1, 2}, {3, 4});", "no definition of `A`"),
+        ("int A[] = {S(B[1], 2), S(3, 4)};", "3 numbers are neither"),
+        ("int A[] = {S(max(B, 1), 2), S(3, 4)};", "`B` on line 1 is a name"),
+        ("A = [S { mg: 1, eg: 2 }, S { eg: 4, mg: 3 }];", "`eg` on line 1 comes first"),
+        ("x = {{1, 2}, {3, 4}}; // plylab: A\ny = {{5, 6}, {7, 8}};", "this one ends a line"),
+        ("// plylab: A mg\nx = B;\ny = {1, 2};", "it has 0 numbers"),
         ("// plylab: B", "a.c:1: the tracer has no term `B`"),
         ("// plylab: A opening", "a marker is"),
     ] {

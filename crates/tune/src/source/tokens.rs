@@ -15,7 +15,8 @@ const MARKER: &str = "plylab:";
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Kind {
     Word,
-    /// With its sign. One that comes before its line's first `=` is a size or an index, and is `Other`.
+    /// With its sign. A size or an index is `Other`: one that comes before its line's first `=`, or
+    /// ends the brackets of `NAME[…]` or `Type<…>`.
     Number,
     Open,
     Close,
@@ -68,6 +69,16 @@ pub(super) fn read(text: &[u8], path: &Path) -> Vec<Token> {
                 sizes.for_each(|size| size.kind = Kind::Other);
             }
             _ => {}
+        }
+        let is_size = match &tokens[..] {
+            [.., name, open, _] if word == b"]" => {
+                (name.kind == Kind::Word || &text[name.bytes.clone()] == b"]")
+                    && &text[open.bytes.clone()] == b"["
+            }
+            _ => word == b">",
+        };
+        if let Some(size) = tokens.last_mut().filter(|last| is_size && last.kind == Kind::Number) {
+            size.kind = Kind::Other;
         }
         tokens.extend(kind.map(|kind| Token { kind, bytes: found.range(), line }));
         line += memchr::memchr_iter(b'\n', word).count();
