@@ -51,7 +51,7 @@ fn the_pairs_of_a_plain_run_are_fitted_too() {
     let mut axes = axes();
     axes[1].start = 1.8;
     let [low, high] = tune(&axes, Method::Plain, 1)[1].ci95.unwrap();
-    assert!(low <= BEST[1] && BEST[1] <= high && high < 1.0, "{low} to {high}");
+    assert!(low <= BEST[1] && (BEST[1]..1.0).contains(&high), "{low} to {high}");
 }
 
 #[test]

@@ -182,7 +182,8 @@ mod tests {
 
     #[test]
     fn values_follow_arithmetic_and_slopes_follow_values() {
-        let cases: [(_, fn(f64) -> f64); 5] = [
+        type Oracle = fn(f64) -> f64;
+        let cases: [(_, Oracle); 5] = [
             ("max(x, 0)*x/256", |x| x.max(0.0) * x / 256.0),
             ("-x^2 / 720 - 2 - x", |x| -x * x / 720.0 - 2.0 - x),
             ("min(max(x,0)^1.5, 500)", |x| x.max(0.0).powf(1.5).min(500.0)),
