@@ -35,12 +35,17 @@ impl<'a> Model<'a> {
             let weight = self.signed[2 * slot];
             sum = [sum[0] + count * weight[0], sum[1] + count * weight[1]];
         }
-        for parts in row.curves() {
-            let [middlegame, endgame] = self.through_curve(parts);
-            sum = [sum[0] + self.scale * middlegame.0, sum[1] + self.scale * endgame.0];
+        if row.has_curves() {
+            super::add_to(&mut sum, &self.curved_log_odds(*row));
         }
         let phases = row.phases();
         sum[0] * phases[0] + sum[1] * phases[1] + self.scale * f64::from(row.header.offset)
+    }
+
+    #[cold]
+    fn curved_log_odds(&self, row: Row) -> [f64; 2] {
+        let values = row.curves().map(|parts| self.through_curve(parts));
+        values.fold([0.0; 2], |sum, value| [0, 1].map(|at| sum[at] + self.scale * value[at].0))
     }
 
     /// For each phase, what one curve's parts are worth in centipawns, and the slope in each side's sum.
@@ -87,6 +92,9 @@ impl<'a> Model<'a> {
         shares: [f64; 2],
         mut visit: impl FnMut(usize, [f64; 2]),
     ) {
+        if !row.has_curves() {
+            return;
+        }
         for parts in row.curves() {
             let slopes = self.through_curve(parts).map(|(_, slopes)| slopes);
             for part in parts {

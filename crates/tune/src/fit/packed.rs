@@ -83,6 +83,12 @@ impl Row<'_> {
         self.others.iter().map(|&[slot, count]| (usize::from(slot), f64::from(count.cast_signed())))
     }
 
+    /// Most evaluations have none, and their loops are faster with the curves' code out of the way.
+    #[inline(always)]
+    pub(super) fn has_curves(&self) -> bool {
+        self.extra.is_some_and(|extra| !extra.parts.is_empty())
+    }
+
     /// The parts of each curve.
     #[inline(always)]
     pub(super) fn curves(&self) -> impl Iterator<Item = &[Part]> {
