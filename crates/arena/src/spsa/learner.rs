@@ -16,7 +16,7 @@ const PATH_POINTS: u64 = 1_000;
 
 pub(super) struct Learner<'a> {
     axes: &'a [Axis],
-    method: Method,
+    pub(super) method: Method,
     tuner: Tuner<'a>,
     planned: u64,
     soundness: Soundness,
@@ -61,8 +61,13 @@ impl<'a> Learner<'a> {
         Progress::of_games(self.games(), self.planned)
     }
 
+    /// Whether all the planned games have been learnt from.
+    pub(super) fn is_finished(&self) -> bool {
+        self.games() == self.planned
+    }
+
     pub(super) fn flaw(&self) -> Option<String> {
-        self.soundness.flaw(self.games() == self.planned)
+        self.soundness.flaw(self.is_finished())
     }
 
     /// The first and the second player's values in a game, unless it must wait for a result.
@@ -105,8 +110,7 @@ impl<'a> Learner<'a> {
                 games - 1
             ));
         }
-        if games.is_multiple_of(2 * self.planned.div_ceil(2 * PATH_POINTS)) || games == self.planned
-        {
+        if games.is_multiple_of(2 * self.planned.div_ceil(2 * PATH_POINTS)) || self.is_finished() {
             self.path.push((games, self.tuner.values().to_vec()));
         }
         reporter.tell(Event::Progress(self.progress()));

@@ -5,7 +5,7 @@ use std::path::Path;
 use plylab_formats::lab::Snapshot;
 use plylab_store::{Journal, Run, Table};
 
-use super::{Plan, learner::Learner, list};
+use super::{Plan, Spsa, learner::Learner, list};
 use crate::{
     Error, GameRecord, Method, Pace, SpsaSummary,
     contest::{JOURNAL, Uncounted},
@@ -22,7 +22,6 @@ plylab_store::row! {
 
 pub(super) struct Ledger<'a> {
     plan: &'a Plan,
-    method: Method,
     run: Run,
     journal: Journal<GameRecord>,
     uncounted: Uncounted,
@@ -43,7 +42,7 @@ impl<'a> Ledger<'a> {
             uncounted.note(offset, record.number, learner.games());
             learner.add(record, reporter);
         })?;
-        let ledger = Self { plan, method, run, journal, uncounted, learner };
+        let ledger = Self { plan, run, journal, uncounted, learner };
         ledger.run.publish_now(ledger.snapshot());
         Ok(ledger)
     }
@@ -83,7 +82,7 @@ impl<'a> Ledger<'a> {
     pub(super) fn close(mut self, pace: Pace, reporter: Reporter) -> Result<SpsaSummary, Error> {
         self.sync()?;
         self.run.publish_now(self.snapshot());
-        let Self { plan, method, run, journal, learner, .. } = self;
+        let Self { plan, run, journal, learner, .. } = self;
         let (field, games) = (&*plan.field, learner.games());
         GameFiles { field, is_paired: true, numbering: Numbering::WHOLE, last_game: games }
             .write(&run, &journal)?;
@@ -96,7 +95,7 @@ impl<'a> Ledger<'a> {
         table.finish()?;
 
         let (parameters, flaw) = (learner.results(), learner.flaw());
-        let path = run.path(list::TUNED_FILE);
+        let path = run.path(Spsa::TUNED_FILE);
         match flaw {
             None => plylab_store::write_file(&path, list::text(&plan.axes, &parameters))?,
             Some(_) => plylab_store::remove_file(&path)?,
@@ -104,7 +103,7 @@ impl<'a> Ledger<'a> {
         let summary = SpsaSummary {
             players: field.participants.clone(),
             games,
-            method: Some(method),
+            method: Some(learner.method),
             parameters,
             endings: learner.endings,
             interrupted: games < plan.spsa.games && flaw.is_none(),

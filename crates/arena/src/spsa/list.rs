@@ -15,8 +15,6 @@ use plylab_pgn::Text;
 use super::{Axis, MAX_PARAMETERS, Parameter, parameter::number};
 use crate::{Error, Tuned};
 
-/// The result, as a list.
-pub(super) const TUNED_FILE: &str = "tuned.txt";
 /// The `R_end` that most lists give.
 pub(super) const USUAL_RATE: f64 = 0.002;
 const MAX_BYTES: u64 = 1 << 20;

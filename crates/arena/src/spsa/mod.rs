@@ -70,6 +70,10 @@ impl Spsa {
     /// The default of [`rate`](Self::rate).
     pub const RATE: f64 = 0.02;
 
+    /// The file of a run folder that has the result as a list.
+    #[doc(hidden)]
+    pub const TUNED_FILE: &str = "tuned.txt";
+
     /// Tunes `parameters` of `engine` for `games`.
     pub fn new(
         engine: Spec,

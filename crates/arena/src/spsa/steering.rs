@@ -50,6 +50,9 @@ impl Steering {
 
     /// The values of the two players of a pair that is before the horizon and not yet learnt from.
     pub(super) fn players(&self, pair: u64) -> Option<[Vec<f64>; 2]> {
+        if pair >= self.horizon() {
+            return None;
+        }
         let (_, plan) = self.plans.iter().rfind(|(first, _)| *first <= pair)?;
         let mut rng = Rng::stream(self.seed ^ STREAM, pair);
         let deal = |&[low, middle, high]: &[f64; 3]| {
@@ -61,7 +64,7 @@ impl Steering {
             if rng.chance(0.5) { (one, other) } else { (other, one) }
         };
         let players: (Vec<f64>, Vec<f64>) = plan.iter().map(deal).unzip();
-        (pair < self.horizon()).then(|| players.into())
+        Some(players.into())
     }
 
     /// Moves on, now that the model has been given so many `pairs`.

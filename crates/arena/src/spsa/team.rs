@@ -38,7 +38,7 @@ impl PreparedSpsa {
         }
         let method = plan.method(&team.folder);
         let ledger = Ledger::open(&team.task_folder(task), plan, method, &mut reporter)?;
-        let share = TaskShare { planned: plan.spsa.games, openings: &mut self.openings, ledger };
+        let share = TaskShare { openings: &mut self.openings, ledger };
         team.play(task, (&plan.field, plan.spsa.games), share, stop, &mut reporter)
     }
 
@@ -76,7 +76,6 @@ impl PreparedSpsa {
 }
 
 struct TaskShare<'a> {
-    planned: u64,
     openings: &'a mut Openings,
     ledger: Ledger<'a>,
 }
@@ -115,6 +114,6 @@ impl Share for TaskShare<'_> {
     }
 
     fn is_complete(&self) -> bool {
-        self.counted() == self.planned || self.ledger.learner.flaw().is_some()
+        self.ledger.learner.is_finished() || self.ledger.learner.flaw().is_some()
     }
 }

@@ -15,8 +15,6 @@ use crate::{
     games::{arena_failure, relay, write_report},
 };
 
-const TUNED_FILE: &str = "tuned.txt";
-
 /// Tune an engine's numeric UCI options by games
 #[derive(clap::Args)]
 #[command(
@@ -95,7 +93,7 @@ impl Job for SpsaJob {
         "final.epd",
         "incidents.log",
         "parameters.parquet",
-        TUNED_FILE,
+        Spsa::TUNED_FILE,
     ];
     const EFFECTS: &[(&str, Effect)] = &[
         ("games", Effect::Extends),
@@ -159,7 +157,7 @@ pub(crate) fn finish(
 }
 
 fn text(summary: &SpsaSummary, folder: &Path) -> Result<String, Failure> {
-    let (games, path) = (summary.games, folder.join(TUNED_FILE));
+    let (games, path) = (summary.games, folder.join(Spsa::TUNED_FILE));
     let results: String = summary.parameters.iter().map(result).collect();
     let setting = |it: &Tuned| format!(",option.{}={}", it.name.replace(',', ",,"), it.result());
     let settings: String = summary.parameters.iter().map(setting).collect();
