@@ -14,6 +14,7 @@ fn catalogue() -> Catalogue {
     commands::with_queue(Catalogue::standard().with::<commands::StatusJob>())
         .with::<commands::ResumeJob>()
         .with::<commands::DashboardJob>()
+        .with::<commands::FilterJob>()
         .with::<commands::DumpJob>()
         .with::<commands::CutechessJob>()
         .with::<commands::FastchessJob>()

@@ -20,6 +20,7 @@ pub enum Kind {
     Pipeline,
     Bisect,
     Suite,
+    Table,
 }
 
 impl Kind {
@@ -38,6 +39,7 @@ impl Kind {
             Self::Pipeline => "pipeline",
             Self::Bisect => "bisect",
             Self::Suite => "suite",
+            Self::Table => "table",
         }
     }
 

@@ -8,12 +8,12 @@ use plylab_pgn::{Counts, Filter, Game, Reader};
 use crate::{Failure, Input, flags::Threads};
 
 /// Progress is told once in this many games, which keeps it out of the profile.
-const GAMES_PER_TICK: u64 = 1024;
+pub(crate) const GAMES_PER_TICK: u64 = 1024;
 
 /// Some games.
 #[derive(clap::Args)]
 pub struct Reading {
-    /// PGN files, plain, .gz or .zst; - is standard input
+    /// PGN, or the JSON of chess.com or Lichess; plain, .gz or .zst; - is standard input
     #[arg(value_name = "FILE", required = true)]
     pub(crate) files: Vec<PathBuf>,
 
@@ -45,6 +45,16 @@ impl Reading {
         &self,
         watch: &Watch,
         map: impl Fn(&Game) -> T + Sync,
+        on_game: impl FnMut(T) -> ControlFlow<()>,
+    ) -> Result<Counts, Failure> {
+        self.read_with_text(watch, |game, _| map(game), on_game)
+    }
+
+    /// The same, where `map` also gets each game's text.
+    pub fn read_with_text<T: Send>(
+        &self,
+        watch: &Watch,
+        map: impl Fn(&Game, &str) -> T + Sync,
         mut on_game: impl FnMut(T) -> ControlFlow<()>,
     ) -> Result<Counts, Failure> {
         check(&self.filter)?;
@@ -58,7 +68,8 @@ impl Reading {
         };
         let reader = Reader::new(&self.files).filter(self.filter.clone()).strict(self.strict);
         let reader = reader.threads(self.threads.count()).stop(watch.flag());
-        let counts = reader.read(map, counting, |problem| watch.tell(Event::Problem(problem)))?;
+        let counts =
+            reader.read_with_text(map, counting, |problem| watch.tell(Event::Problem(problem)))?;
         if !watch.is_stopped() {
             counts.unknown_players.iter().for_each(|unknown| watch.warn(unknown));
         }

@@ -7,7 +7,7 @@ use crate::endings::{self, Tail};
 use crate::frame::{Batch, Kind, count_lines};
 use crate::lenient::{self, Reading};
 use crate::problem::{Fault, excerpt};
-use crate::{Date, Game, GameResult, Note, Problem, Repair, bare, start};
+use crate::{Date, Game, GameResult, Note, Problem, Repair, direct, start};
 
 /// After this many warnings about one game, the rest are only counted.
 const MAX_WARNINGS: usize = 10;
@@ -34,7 +34,8 @@ impl<'a> Checker<'a> {
         let (file, frame) = (&self.batch.file, &self.batch.frames[index]);
         let text = &self.batch.text[frame.span.clone()];
         let mut report = |fault: Fault, game, skipped| {
-            let line = frame.line + count_lines(&text[..fault.at]);
+            let line = frame.line
+                + if self.batch.is_download { 0 } else { count_lines(&text[..fault.at]) };
             report(
                 Problem {
                     file: file.clone(),
@@ -85,7 +86,7 @@ impl<'a> Checker<'a> {
         let at_tag = |name: &str, cause| Fault::new(find_tag(text, name), cause);
         let about_fen = start::set_up(game).map_err(|(name, cause)| at_tag(name, cause))?;
         let last_byte = || text.floor_char_boundary(text.trim_end().len().saturating_sub(1));
-        let standard = bare::read(text[movetext..].trim_ascii(), game)
+        let standard = direct::read(text[movetext..].trim_ascii(), game)
             .or_else(|| self.tokenizer.read(index, game));
         let Reading { result, mut warnings } = match standard {
             Some(result) => Reading { result: Some(result), warnings: Vec::new() },
@@ -100,6 +101,7 @@ impl<'a> Checker<'a> {
             let more = warnings.split_off(MAX_WARNINGS);
             warnings.push(Fault::new(more[0].at, format!("and {} more warnings", more.len())));
         }
+        game.is_open = result.is_none();
         if result.is_none() && ends_file && game.walkover().is_none() {
             warnings.push(Fault::new(
                 last_byte(),
@@ -131,7 +133,7 @@ fn read_unusual(text: &str, movetext: usize, game: &mut Game) -> Result<Reading,
     lenient::read(text, movetext, game).or_else(|fault| {
         let Some(tail) = Tail::at(text, fault.at, game) else { return Err(fault) };
         let mut reading = lenient::read(&text[..fault.at], movetext, game).map_err(|_| fault)?;
-        game.notes.push((game.moves.len(), Note::Comment(tail.text.replace(['{', '}'], ""))));
+        game.notes.list.push((game.moves.len(), Note::Comment(tail.text.replace(['{', '}'], ""))));
         game.repair(Repair::Comment);
         reading.warnings.push(tail.warning);
         Ok(Reading { result: reading.result.or(tail.result), ..reading })

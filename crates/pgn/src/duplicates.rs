@@ -25,12 +25,11 @@ impl DuplicateKey {
         fn hash(value: impl std::hash::Hash) -> NonZeroU32 {
             NonZeroU32::MIN | BuildHasherDefault::<DefaultHasher>::new().hash_one(value) as u32
         }
-        let time = ["UTCTime", "Time", "StartTime", "GameStartTime", "EndTime"];
         let [white, black] = Color::ALL.map(|color| game.rating(color).map(hash));
         let details = [
             (game.result != GameResult::Unknown).then(|| hash(game.result)),
             game.tags.known("Round").filter(|&round| round != "-").map(hash),
-            time.into_iter().find_map(|tag| game.tags.known(tag)).map(hash),
+            game.time_of_day().map(hash),
             white,
             black,
         ];

@@ -58,19 +58,22 @@ const KING_SIGNALS: [&str; 4] = ["d4", "e4", "d5", "e5"];
 impl Game {
     /// Whether it was lost on time, by a crash, by leaving or by not coming.
     pub fn is_forfeit(&self) -> bool {
-        let tagged =
+        let mut tagged =
             ["Termination", "TerminationDetails"].into_iter().filter_map(|tag| self.tags.get(tag));
-        let by_tag = tagged.map(str::to_ascii_lowercase).any(|text| {
-            // chess.com starts with the winner's name, which could be any word.
-            let reason = text.rsplit(" won ").next().unwrap_or(&text);
-            reason
-                .split(|c: char| !c.is_ascii_alphabetic())
-                .any(|word| FORFEIT_WORDS.contains(&word))
-        });
+        let by_tag = tagged.any(|text| has_word(text, |word| FORFEIT_WORDS.contains(&word)));
         let mut last_comments = self.comments(self.moves.len()).map(str::to_ascii_lowercase);
         by_tag
             || self.walkover().is_some()
             || last_comments.any(|text| FORFEIT_PHRASES.iter().any(|phrase| text.contains(phrase)))
+    }
+
+    /// The side that lost by running out of time, as far as the `Termination` tag shows.
+    #[doc(hidden)]
+    pub fn flagged(&self) -> Option<Color> {
+        let loser = Color::ALL.into_iter().find(|&color| self.result.points(color) == Some(0.0));
+        let names_time = |word: &str| word == "time" || word == "timeout";
+        loser
+            .filter(|_| self.tags.get("Termination").is_some_and(|text| has_word(text, names_time)))
     }
 
     /// Whether it is a bye or a walkover with no moves, and so says nothing of anyone's strength.
@@ -89,6 +92,14 @@ impl Game {
             Some((*spellings.iter().find(|&&spelling| spelling == tag)?, result))
         })
     }
+}
+
+/// Whether a word of the reason in a `Termination` tag, in lower case, `is_wanted`.
+fn has_word(termination: &str, is_wanted: impl Fn(&str) -> bool) -> bool {
+    let text = termination.to_ascii_lowercase();
+    // chess.com starts with the winner's name, which could be any word.
+    let reason = text.rsplit(" won ").next().unwrap_or(&text);
+    reason.split(|c: char| !c.is_ascii_alphabetic()).any(is_wanted)
 }
 
 /// A game's text without the walkover's result that ends it. After a move number, `0-0` is castling.

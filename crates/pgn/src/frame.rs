@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use memchr::{memchr_iter, memchr2, memchr3};
 
+use crate::download::{self, Item};
 use crate::problem::{MAX_GAME_BYTES, excerpt};
 use crate::tags::{Tag, line_length};
 use crate::{Text, words};
@@ -44,6 +45,8 @@ pub(crate) struct Batch {
     pub(crate) earlier_games: u64,
     pub(crate) text: String,
     pub(crate) frames: Vec<Frame>,
+    /// The text was made from JSON, so its lines are not those of the file.
+    pub(crate) is_download: bool,
 }
 
 /// Reads one input, a batch at a time.
@@ -59,6 +62,8 @@ pub(crate) struct Framer {
     in_stray_text: bool,
     /// The rest of an oversized game is being passed over.
     in_lost_game: bool,
+    /// Whether the input is JSON, once some of it has been read.
+    is_download: Option<bool>,
     ended: bool,
 }
 
@@ -74,6 +79,7 @@ impl Framer {
             earlier_games: previous.map_or(0, |previous| previous.earlier_games + previous.games),
             in_stray_text: false,
             in_lost_game: false,
+            is_download: None,
             ended: false,
         }
     }
@@ -94,9 +100,14 @@ impl Framer {
             more = self.input.append_block(&mut batch.text);
         }
         self.ended = !matches!(more, Ok(true));
-        let framed = self.cut(&batch.text, &mut batch.frames);
-        self.rest.clear();
-        self.rest.push_str(&batch.text[framed..]);
+        batch.is_download = *self.is_download.get_or_insert_with(|| download::starts(&batch.text));
+        if batch.is_download {
+            self.convert(batch);
+        } else {
+            let framed = self.cut(&batch.text, &mut batch.frames);
+            self.rest.clear();
+            self.rest.push_str(&batch.text[framed..]);
+        }
         if let Err(error) = more {
             // A game that runs up to the break is only part of one.
             let unfinished = batch.frames.pop_if(|frame| {
@@ -112,6 +123,38 @@ impl Framer {
             batch.frames.push(self.frame(Kind::Stray("no games found".into()), 0..0));
         }
         true
+    }
+
+    /// Replaces the JSON in `batch` with the PGN of its whole games.
+    fn convert(&mut self, batch: &mut Batch) {
+        let json = std::mem::take(&mut batch.text);
+        let (items, used) = download::split(&json, self.ended);
+        let mut counted = 0;
+        for Item { at, pgn } in items {
+            self.line += count_lines(&json[std::mem::replace(&mut counted, at)..at]);
+            self.games += 1;
+            let start = batch.text.len();
+            let kind = match pgn {
+                Ok(pgn) if pgn.len() > MAX_GAME_BYTES => oversized(),
+                Ok(pgn) => {
+                    batch.text.push_str(&pgn);
+                    let movetext = game_extent(&pgn).map_or(0, |(movetext, _)| movetext);
+                    Kind::Game { movetext, ends_file: false }
+                }
+                Err(cause) => Kind::Lost(cause),
+            };
+            batch.frames.push(self.frame(kind, start..batch.text.len()));
+        }
+        self.line += count_lines(&json[counted..used]);
+        self.rest = json[used..].to_owned();
+        if self.rest.len() > download::MAX_BYTES {
+            let limit = download::MAX_BYTES >> 20;
+            let cause = format!(
+                "a JSON value is longer than the limit of {limit} MiB, and reading ends here"
+            );
+            (self.games, self.ended) = (self.games + 1, true);
+            batch.frames.push(self.frame(Kind::Lost(cause), 0..0));
+        }
     }
 
     /// Appends the frames that are certain to be whole, and returns where they end.
@@ -133,10 +176,7 @@ impl Framer {
                 self.games += 1;
                 (self.in_stray_text, self.in_lost_game) = (false, is_oversized);
                 let kind = if is_oversized {
-                    Kind::Lost(format!(
-                        "it is longer than the limit of {} MiB",
-                        MAX_GAME_BYTES >> 20
-                    ))
+                    oversized()
                 } else {
                     Kind::Game { movetext, ends_file: span.end == text.len() }
                 };
@@ -169,6 +209,10 @@ impl Framer {
         };
         Some(format!("ignored {what} outside any game, starting `{}`", excerpt(line)))
     }
+}
+
+fn oversized() -> Kind {
+    Kind::Lost(format!("it is longer than the limit of {} MiB", MAX_GAME_BYTES >> 20))
 }
 
 pub(crate) fn count_lines(text: &str) -> u64 {
@@ -277,15 +321,16 @@ fn movetext_end(text: &str, start: usize) -> usize {
     let bytes = text.as_bytes();
     let mut at = start;
     let mut line_end = at + line_length(&text[at..]);
-    // Whether the last thing outside comments was a result, and whether there was anything at all.
-    let (mut has_result, mut has_words) = (false, false);
+    // The last words outside comments.
+    let mut last_words = "";
     // Up to here there is known to be no move, so a move 1 would be this game's own.
     let mut prose_end = start;
+    at += plain_comments(&bytes[at..line_end]);
     loop {
         let found = memchr3(b'{', b';', b'[', &bytes[at..line_end]).map_or(line_end, |n| at + n);
         let moves = text[at..found].trim_end();
         if !moves.is_empty() {
-            (has_result, has_words) = (words::ends_in_result(moves), true);
+            last_words = moves;
         }
         at = match bytes.get(found) {
             None => return found,
@@ -301,10 +346,10 @@ fn movetext_end(text: &str, start: usize) -> usize {
             Some(_) => {
                 let next = text[found..].trim_start();
                 let next_at = text.len() - next.len();
-                let is_over = if has_result {
+                let is_over = if words::ends_in_result(last_words) {
                     !next.starts_with(['{', '(', ')', '$', ';'])
                 } else {
-                    has_words
+                    !last_words.is_empty()
                         && starts_over(text, start..found, next_at)
                         && words::has_move(&text[std::mem::replace(&mut prose_end, found)..found])
                 };
@@ -318,6 +363,19 @@ fn movetext_end(text: &str, start: usize) -> usize {
             line_end = at + line_length(&text[at..]);
         }
     }
+}
+
+/// How much of a line can be passed over without a look at each comment: up to the end of the last
+/// one, if a word follows that and nothing before it could start a tag or a comment to the line's end.
+fn plain_comments(line: &[u8]) -> usize {
+    let Some(end) = memchr::memrchr(b'}', line) else { return 0 };
+    // No early exit, so that it is vectorised.
+    let is_odd = line[..end].iter().zip(&line[1..]).fold(false, |is_odd, (&byte, &next)| {
+        is_odd | (byte == b';') | ((byte == b'[') & (next != b'%'))
+    });
+    let has_word =
+        line[end + 1..].trim_ascii_start().first().is_some_and(u8::is_ascii_alphanumeric);
+    if has_word && !is_odd { end + 1 } else { 0 }
 }
 
 /// Whether, after `moves` with no result, a blank line and a new move 1 follow at `next`.

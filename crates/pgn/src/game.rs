@@ -1,10 +1,13 @@
 //! A game that has been read and checked.
 
-use std::sync::Arc;
+use std::{fmt::Write, sync::Arc};
 
 use plylab_rules::{Color, Move, Position, Variant};
 
-use crate::{Date, GameResult, Repair, Tags, TimeClass};
+use crate::notes::{Notes, at_ply};
+use crate::{Date, GameResult, Repair, Tags, TimeClass, TimeControl};
+
+const CHESS_COM: &str = "chess.com";
 
 /// A game whose moves are all legal.
 ///
@@ -45,8 +48,9 @@ pub struct Game {
     pub result: GameResult,
     /// What had to be put right, each kind once.
     pub repairs: Vec<Repair>,
-    /// Each note, with the number of moves that come before it.
-    pub(crate) notes: Vec<(usize, Note)>,
+    pub(crate) notes: Notes,
+    /// Its movetext does not end in a result.
+    pub(crate) is_open: bool,
 }
 
 /// What can follow a move.
@@ -79,12 +83,6 @@ pub struct Variation {
     pub notes: Vec<(usize, Note)>,
 }
 
-/// The notes that have `ply` moves before them.
-pub(crate) fn notes_at(notes: &[(usize, Note)], ply: usize) -> impl Iterator<Item = &Note> {
-    let first = notes.partition_point(|&(at, _)| at < ply);
-    notes[first..].iter().take_while(move |&&(at, _)| at == ply).map(|(_, note)| note)
-}
-
 impl Game {
     /// Each move, with the position that it is played in.
     #[inline]
@@ -96,15 +94,12 @@ impl Game {
 
     /// The notes after half-move `ply`, counted from 1. Those of ply 0 come before the first move.
     pub fn notes(&self, ply: usize) -> impl Iterator<Item = &Note> {
-        notes_at(&self.notes, ply)
+        at_ply(self.notes.all(), ply)
     }
 
     /// The comments after half-move `ply`, counted from 1. See [`crate::comment`] for what they hold.
     pub fn comments(&self, ply: usize) -> impl Iterator<Item = &str> {
-        self.notes(ply).filter_map(|note| match note {
-            Note::Comment(text) => Some(text.as_str()),
-            _ => None,
-        })
+        self.notes.comments(ply)
     }
 
     /// A player's name, or `?`.
@@ -116,8 +111,8 @@ impl Game {
     pub fn rating(&self, color: Color) -> Option<u16> {
         let text = self.tags.known(color.pick("WhiteElo", "BlackElo"))?.trim_end_matches('?');
         // A spreadsheet leaves `1500.0` or `1,500`.
-        let whole = text.strip_suffix(".0").unwrap_or(text).replace(',', "");
-        whole.trim().parse().ok().filter(|&rating| rating > 0)
+        let spelt = || text.strip_suffix(".0").unwrap_or(text).replace(',', "").trim().parse().ok();
+        text.parse().ok().or_else(spelt).filter(|&rating| rating > 0)
     }
 
     /// When the game was played, if at least the year is known.
@@ -129,19 +124,61 @@ impl Game {
     /// The `TimeClass` tag, or else the class of the time control, or else one named by the event.
     pub fn time_class(&self) -> Option<TimeClass> {
         let tagged = self.tags.known("TimeClass").and_then(|class| class.parse().ok());
+        let by_clock = |control: TimeControl| match self.site() {
+            Some(CHESS_COM) => control.chess_com_class(),
+            _ => control.class(),
+        };
         tagged
-            .or_else(|| Some(self.time_control()?.class()))
+            .or_else(|| self.time_control().map(by_clock))
             .or_else(|| self.tags.known("Event")?.split(' ').find_map(|word| word.parse().ok()))
+    }
+
+    /// When it started, as its tags write that.
+    #[doc(hidden)]
+    pub fn time_of_day(&self) -> Option<&str> {
+        let tags = ["UTCTime", "Time", "StartTime", "GameStartTime", "EndTime"];
+        tags.into_iter().find_map(|name| self.tags.known(name))
+    }
+
+    /// The site whose ratings it has, if that is `chess.com` or `Lichess`.
+    #[doc(hidden)]
+    pub fn site(&self) -> Option<&'static str> {
+        let place = self.tags.known("Link").or(self.tags.known("Site"))?.to_ascii_lowercase();
+        let address = place.trim_start_matches("https://").trim_start_matches("http://");
+        match address.trim_start_matches("www.").split('/').next()? {
+            CHESS_COM => Some(CHESS_COM),
+            "lichess" | "lichess.org" => Some("Lichess"),
+            _ => None,
+        }
+    }
+
+    /// Its `text` as it was read, with a blank line after it. If no result ends it one is added, or
+    /// the next game of a file might run into it.
+    #[doc(hidden)]
+    pub fn verbatim(&self, text: &str) -> String {
+        let (blank, result) = if self.is_open { ("\n\n", self.result.as_str()) } else { ("", "") };
+        [text.trim(), blank, result, "\n\n"].concat()
+    }
+
+    /// Its address on the web, if a tag has one.
+    #[doc(hidden)]
+    pub fn link(&self) -> Option<&str> {
+        let mut addresses = ["Link", "Site"].into_iter().filter_map(|name| self.tags.known(name));
+        addresses.find(|address| address.starts_with("https://") || address.starts_with("http://"))
     }
 
     /// A hash of the players, the date, the start position and the moves. It is the same in every
     /// file and every release, whatever the comments and the other tags.
     pub fn id(&self) -> u64 {
-        let [white, black] = Color::ALL.map(|color| self.player(color).to_lowercase());
-        let date = self.date().map(|date| date.to_string()).unwrap_or_default();
-        let start =
-            if self.start == Position::default() { String::new() } else { self.start.to_string() };
-        let mut bytes = format!("{white}\n{black}\n{date}\n{start}\n").into_bytes();
+        let mut text = String::with_capacity(128 + 3 * self.moves.len());
+        for color in Color::ALL {
+            text.extend([&self.player(color).to_lowercase(), "\n"]);
+        }
+        _ = self.date().map(|date| write!(text, "{date}"));
+        text.push('\n');
+        _ = (self.start != Position::default()).then(|| write!(text, "{}", self.start));
+        text.push('\n');
+        let mut bytes = text.into_bytes();
         for mv in &self.moves {
             let promotion = mv.promotion().map_or(0, |role| role.letter() as u8);
             bytes.extend([mv.from().index() as u8, mv.to().index() as u8, promotion]);

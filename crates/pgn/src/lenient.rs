@@ -352,7 +352,7 @@ impl<'a> Parser<'a> {
     fn closing_word(&mut self, word: &str) {
         let (depth, game) = (self.replay.depth(), &mut *self.replay.game);
         game.repair(Repair::Comment);
-        match game.notes.last_mut() {
+        match game.notes.list.last_mut() {
             Some((ply, Note::Comment(text))) if depth == 0 && *ply == game.moves.len() => {
                 text.extend([" ", word])
             }

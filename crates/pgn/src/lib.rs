@@ -23,17 +23,19 @@
 //! Text goes through these modules in turn:
 //!
 //! 1. `text` unpacks and decodes it, and `frame` cuts it into games. One thread at a time does this.
+//!    `download` turns the JSON of chess.com and Lichess into such games.
 //! 2. `tags` reads a game's tags, and `start` sets up the board from them.
-//! 3. `bare` reads movetext that has only moves. `clean` reads any other standard movetext with
+//! 3. `direct` reads a main line as databases write it. `clean` reads any other standard movetext with
 //!    pgn-reader, and makes sure that no byte was passed over. Anything else goes to `lenient`,
 //!    which knows how people type, and says where and what is wrong.
 //! 4. All three feed `replay`, which plays the moves and checks their numbers. `check` settles the result.
 
-mod bare;
 mod check;
 mod clean;
 mod clocks;
 pub mod comment;
+mod direct;
+mod download;
 mod duplicates;
 mod endings;
 mod filter;
@@ -41,6 +43,8 @@ mod frame;
 mod game;
 mod lenient;
 mod notation;
+mod notes;
+mod opening;
 mod ordered;
 mod pairs;
 mod problem;
@@ -59,13 +63,19 @@ mod words;
 mod writer;
 
 pub use duplicates::{DuplicateKey, Duplicates};
-pub use filter::{Filter, name_key};
+pub use filter::Filter;
+#[doc(hidden)]
+pub use filter::{EcoRange, Outcome, Side, WantedPosition, name_key};
 pub use game::{Game, Note, Variation};
+#[doc(hidden)]
+pub use opening::Opening;
 pub use pairs::{PairKey, find_pairs};
 pub use problem::{
     Counts, Error, MAX_GAME_BYTES, MAX_NESTING, MAX_PLIES, Problem, Repair, UnknownPlayer,
 };
 pub use reader::Reader;
+#[doc(hidden)]
+pub use scores::{ScoreAudit, ScoreReading};
 pub use scores::{ScoreCheck, ScoreRules, ScoreSide, ScoreUnit, Scores, SideEvidence};
 pub use tags::Tags;
 pub use text::Text;

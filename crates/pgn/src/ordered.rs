@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 /// How far the work may run ahead of the results that have been handed over.
-const PIECES_PER_THREAD: usize = 4;
+const PIECES_PER_THREAD: usize = 8;
 
 struct Queue<R> {
     /// Finished pieces that wait for earlier ones, by their place in the stream.

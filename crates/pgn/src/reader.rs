@@ -89,6 +89,17 @@ impl<'a> Reader<'a> {
     pub fn read<T: Send>(
         self,
         map: impl Fn(&Game) -> T + Sync,
+        on_game: impl FnMut(T) -> ControlFlow<()>,
+        on_problem: impl FnMut(Problem),
+    ) -> Result<Counts, Error> {
+        self.read_with_text(|game, _| map(game), on_game, on_problem)
+    }
+
+    /// The same, where `map` also gets the game's text as it stands in the input.
+    #[doc(hidden)]
+    pub fn read_with_text<T: Send>(
+        self,
+        map: impl Fn(&Game, &str) -> T + Sync,
         mut on_game: impl FnMut(T) -> ControlFlow<()>,
         mut on_problem: impl FnMut(Problem),
     ) -> Result<Counts, Error> {
@@ -211,7 +222,7 @@ impl Piece {
         &mut self,
         filter: &Filter,
         names: &NameSearch,
-        map: impl Fn(&Game) -> T,
+        map: impl Fn(&Game, &str) -> T,
     ) -> Vec<Event<T>> {
         if let Some(error) = self.failure.take() {
             return vec![Event::Failure(error)];
@@ -228,7 +239,8 @@ impl Piece {
             };
             if checker.check(index, game, report) {
                 names.see(game);
-                let value = filter.accepts(game).then(|| map(game));
+                let text = &self.batch.text[self.batch.frames[index].span.clone()];
+                let value = filter.accepts(game).then(|| map(game, text));
                 let key =
                     (filter.drop_duplicates && value.is_some()).then(|| DuplicateKey::of(game));
                 events.push(Event::Game { repairs: game.repairs.clone(), key, value });

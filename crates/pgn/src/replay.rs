@@ -108,7 +108,7 @@ impl<'a> Replay<'a> {
     pub(crate) fn note(&mut self, note: Note) {
         match self.branches.last_mut() {
             Some(Branch { variation, .. }) => variation.notes.push((variation.moves.len(), note)),
-            None => self.game.notes.push((self.game.moves.len(), note)),
+            None => self.game.notes.list.push((self.game.moves.len(), note)),
         }
     }
 

@@ -53,20 +53,31 @@ pub struct Tags {
     text: String,
     /// Each name and value, as ranges of `text`.
     pairs: Vec<(Range<usize>, Range<usize>)>,
+    /// The [`signature`] of each name.
+    signatures: Vec<u8>,
+}
+
+/// A byte that tells most names apart, whatever their case.
+#[inline]
+fn signature(name: &[u8]) -> u8 {
+    let letter = |byte: Option<&u8>| byte.map_or(0, |byte| byte | 0x20);
+    (name.len() as u8).wrapping_mul(37) ^ letter(name.first()).wrapping_mul(8) ^ letter(name.last())
 }
 
 impl Tags {
     /// The value of the first tag called `name`.
     #[inline]
     pub fn get(&self, name: &str) -> Option<&str> {
-        let (_, value) = self.pairs.iter().find(|(found, _)| {
-            found.end - found.start == name.len()
-                && self.text.as_bytes()[found.clone()].eq_ignore_ascii_case(name.as_bytes())
+        let wanted = signature(name.as_bytes());
+        let alike = self.signatures.iter().zip(&self.pairs).filter(|&(&found, _)| found == wanted);
+        let (_, value) = alike.map(|(_, pair)| pair).find(|(found, _)| {
+            self.text.as_bytes()[found.clone()].eq_ignore_ascii_case(name.as_bytes())
         })?;
         Some(&self.text[value.clone()])
     }
 
     /// As [`get`](Self::get), but a placeholder such as `?`, `-` or nothing counts as missing.
+    #[inline]
     pub fn known(&self, name: &str) -> Option<&str> {
         self.get(name).map(str::trim).filter(|value| !matches!(*value, "" | "?" | "-"))
     }
@@ -124,6 +135,10 @@ impl Tags {
                 }
             }
         }
+        self.signatures.clear();
+        self.signatures.extend(
+            self.pairs.iter().map(|(name, _)| signature(&self.text.as_bytes()[name.clone()])),
+        );
         Ok(standard && !self.pairs.is_empty())
     }
 

@@ -74,15 +74,27 @@ fn random_games_are_read_alike_by_all_three_paths() {
                 movetext +=
                     &format!("{}.{}", position.fullmove_number(), [" ", ""][moves.len() / 2 % 2]);
             }
-            movetext += &format!("{} ", San::with_suffix(&position, mv));
+            let notes = ["", "", "?!", " $14", " { [%eval 0.3] (é; 1-0) }", "?? {a}\n{ }", "!"];
+            let notes = notes[(luck >> 20) as usize % notes.len()];
+            movetext += &format!("{}{notes} ", San::with_suffix(&position, mv));
+            if position.turn() == Color::White && notes.ends_with('}') {
+                let is_answered = position.after(mv).count_moves() > 0;
+                movetext.extend(is_answered.then(|| format!("{}... ", position.fullmove_number())));
+            }
             moves.push(mv);
             position.play(mv);
         }
-        let mut bare = Game::default();
-        assert!(bare::read(&format!("{movetext}*"), &mut bare).is_some(), "{movetext}");
-        assert_eq!(bare.moves, moves);
-        for ending in ["{clean} *", "\t*"] {
-            assert_eq!(only(&game(&format!("{movetext}{ending}"))).moves, moves, "{movetext}");
+        let mut direct = Game::default();
+        assert!(direct::read(&format!("{movetext}*"), &mut direct).is_some(), "{movetext}");
+        assert_eq!(direct.moves, moves);
+        // The first ending is too much for the direct path, and the second for the clean one.
+        for ending in [" *", "\t*"] {
+            let other = only(&game(&format!("{movetext}{ending}")));
+            assert_eq!(
+                (&other.moves, other.notes.all()),
+                (&moves, direct.notes.all()),
+                "{movetext}"
+            );
         }
     }
 }
@@ -204,7 +216,10 @@ fn notes_survive_writing_and_both_paths_read_them_alike() {
     assert_eq!(clean.repairs, []);
     assert_eq!(written(&clean).split_once("\n\n").unwrap().1.trim().replace('\n', " "), movetext);
     let typed = only(&game(&movetext.replace("e4 $1", "e2-e4!")));
-    assert_eq!((typed.notes, typed.repairs), (clean.notes, vec![Repair::Notation]));
+    assert_eq!(
+        (typed.notes.all(), &typed.repairs[..]),
+        (clean.notes.all(), &[Repair::Notation][..])
+    );
 }
 
 #[test]
@@ -360,6 +375,19 @@ fn each_filter_keeps_its_games() {
     assert!(
         unknown.starts_with("no game has a player called `Ceder`; the nearest names are `Cedar`")
     );
+}
+
+#[test]
+fn chess_com_has_its_own_time_classes() {
+    for (site, classes) in [
+        ("Chess.com", [TimeClass::Blitz, TimeClass::Rapid]),
+        ("https://lichess.org/abcd1234", [TimeClass::Rapid, TimeClass::Classical]),
+    ] {
+        let class = |control| {
+            only(&format!("[Site \"{site}\"]\n[TimeControl \"{control}\"]\n\n1. e4 *")).time_class()
+        };
+        assert_eq!(["300+5", "1800"].map(class), classes.map(Some));
+    }
 }
 
 #[test]

@@ -152,6 +152,22 @@ impl Date {
 
     /// The date, and whether its day and month were left out because they could be either way round.
     pub(crate) fn read(text: &str) -> Option<(Self, bool)> {
+        // Nearly every date is in the standard's form.
+        if let [
+            b'1' | b'2',
+            _,
+            _,
+            _,
+            b'.',
+            b'0' | b'1',
+            b'0'..=b'9',
+            b'.',
+            b'0'..=b'3',
+            b'0'..=b'9',
+        ] = text.as_bytes()
+        {
+            return Some((Self::new(&text[..4], &text[5..7], &text[8..])?, false));
+        }
         let parts: Vec<&str> = text
             .split(['.', '-', '–', '/', ' ', ',', 'T'])
             .filter(|part| !part.is_empty())
@@ -280,6 +296,15 @@ impl TimeControl {
             ..1500.0 => TimeClass::Rapid,
             ..86_400.0 => TimeClass::Classical,
             _ => TimeClass::Daily,
+        }
+    }
+
+    /// chess.com has blitz up to ten minutes, and nothing between rapid and daily.
+    pub(crate) fn chess_com_class(self) -> TimeClass {
+        match self.class() {
+            TimeClass::Rapid if self.base + 40.0 * self.increment < 600.0 => TimeClass::Blitz,
+            TimeClass::Classical => TimeClass::Rapid,
+            class => class,
         }
     }
 }

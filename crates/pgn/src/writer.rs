@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 
 use plylab_rules::{Color, Move, Position, San, Variant};
 
-use crate::game::notes_at;
+use crate::notes::at_ply;
 use crate::{Game, GameResult, Note, Variation};
 
 const MAX_LINE_BYTES: usize = 79;
@@ -153,14 +153,14 @@ impl<'a> Writer<'a> {
         }
         let (resume, start) = (self.position, self.previous);
         (self.position, self.interrupted, self.opening) = (start, true, true);
-        notes_at(&variation.notes, 0).for_each(|note| self.note(note));
+        at_ply(&variation.notes, 0).for_each(|note| self.note(note));
         for (ply, &mv) in (1..).zip(&variation.moves) {
             match (mv, self.position.after_null_move()) {
                 (Some(mv), _) => self.play(mv),
                 (None, Some(next)) => self.write_move("--", next),
                 (None, None) => break,
             }
-            notes_at(&variation.notes, ply).for_each(|note| self.note(note));
+            at_ply(&variation.notes, ply).for_each(|note| self.note(note));
         }
         if self.out.len() - self.line_start >= MAX_LINE_BYTES {
             self.out.push('\n');
@@ -203,7 +203,7 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn write_tag(out: &mut String, name: &str, value: &str) {
+pub(crate) fn write_tag(out: &mut String, name: &str, value: &str) {
     // A name must start with a letter, and be ASCII.
     out.push_str(if name.starts_with(|c: char| c.is_ascii_alphabetic()) { "[" } else { "[X" });
     out.extend(name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }));

@@ -21,6 +21,8 @@ mod ratio;
 #[doc(hidden)]
 pub mod response;
 mod rng;
+#[doc(hidden)]
+pub mod shares;
 mod sprt;
 
 pub use counts::{Counts, EloEstimate, Outcome, Pentanomial, Trinomial};

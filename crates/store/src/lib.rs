@@ -33,10 +33,12 @@ mod atomic;
 mod error;
 mod guard;
 mod hash;
+mod index;
 #[doc(hidden)]
 pub mod invocations;
 mod journal;
 mod manifest;
+mod packed;
 mod progress;
 mod resume;
 mod row;
@@ -51,8 +53,12 @@ pub use error::{Error, Result};
 #[doc(hidden)]
 pub use guard::{remove_file, spare_inputs};
 pub use hash::{hash_bytes, hash_file};
+#[doc(hidden)]
+pub use index::Index;
 pub use journal::{Journal, Offset, Records, journal_path};
 pub use manifest::{Fingerprint, Manifest};
+#[doc(hidden)]
+pub use packed::Packed;
 #[doc(hidden)]
 pub use progress::read_snapshot;
 pub use resume::Resume;

@@ -60,6 +60,33 @@ pub trait Row {
     fn cells<'row>(row: &'row Self::Borrowed<'_>) -> impl Iterator<Item = Value<'row>>;
 }
 
+/// The columns of one row, and then those of another.
+impl<A: Row, B: Row> Row for (A, B) {
+    type Borrowed<'row> = (A::Borrowed<'row>, B::Borrowed<'row>);
+
+    const COLUMNS: &'static [Column] =
+        Joined::<A, B>::PADDED.split_at(A::COLUMNS.len() + B::COLUMNS.len()).0;
+
+    fn cells<'row>(row: &'row Self::Borrowed<'_>) -> impl Iterator<Item = Value<'row>> {
+        A::cells(&row.0).chain(B::cells(&row.1))
+    }
+}
+
+/// An array's length cannot depend on a type parameter, so the columns are padded to this many.
+const MOST_JOINED_COLUMNS: usize = 128;
+
+struct Joined<A, B>(A, B);
+
+impl<A: Row, B: Row> Joined<A, B> {
+    const PADDED: &'static [Column; MOST_JOINED_COLUMNS] = &{
+        let mut columns = [Column::of::<bool>(""); MOST_JOINED_COLUMNS];
+        let (first, rest) = columns.split_at_mut(A::COLUMNS.len());
+        first.copy_from_slice(A::COLUMNS);
+        rest.split_at_mut(B::COLUMNS.len()).0.copy_from_slice(B::COLUMNS);
+        columns
+    };
+}
+
 /// The name and type of a column.
 #[derive(Clone, Copy, Debug)]
 pub struct Column {

@@ -18,17 +18,21 @@ use parquet::errors::ParquetError;
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 
-use crate::{AtomicFile, Column, ColumnType, Error, FORMAT_VERSION, Result, Row, Value};
+use crate::{AtomicFile, Column, ColumnType, Error, FORMAT_VERSION, Packed, Result, Row, Value};
 
 /// The key of the format version in a table's metadata.
 const FORMAT_KEY: &str = "plylab.format";
 
-/// Rows are gathered as Arrow arrays, and encoded this many at a time.
-const BATCH_ROWS: usize = 8192;
+/// Rows are gathered as Arrow arrays, and encoded this many at a time. The threads that make them
+/// can run only so far ahead, and would wait for a larger batch.
+const BATCH_ROWS: usize = 2048;
 
 /// The encoded row group that is held in memory goes to the disk at either of these sizes.
-const GROUP_ROWS: usize = 16 * BATCH_ROWS;
+const GROUP_ROWS: usize = 64 * BATCH_ROWS;
 const GROUP_BYTES: usize = 16 << 20;
+
+/// A column gives up its dictionary at this size. The names of openings fit, and ids soon do not.
+const DICTIONARY_BYTES: usize = 192 << 10;
 
 /// A table being written. Its files appear on [`finish`](Self::finish), and not at all without.
 pub struct Table<R> {
@@ -59,6 +63,13 @@ impl<R: Row> Table<R> {
         self.writer.push(&mut R::cells(row))
     }
 
+    /// Adds some rows.
+    #[doc(hidden)]
+    pub fn extend(&mut self, packed: &Packed<R>) -> Result<()> {
+        let mut cells = packed.cells();
+        (0..packed.rows()).try_for_each(|_| self.writer.push(&mut cells))
+    }
+
     /// Completes the files.
     pub fn finish(self) -> Result<()> {
         self.writer.finish()
@@ -86,6 +97,7 @@ impl Writer {
         let schema = Arc::new(Schema::new_with_metadata(fields, metadata));
         let properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
+            .set_dictionary_page_size_limit(DICTIONARY_BYTES)
             .set_key_value_metadata(Some(vec![KeyValue::new(FORMAT_KEY.to_owned(), version)]))
             .build();
         let file = AtomicFile::create(&path)?;
@@ -94,6 +106,7 @@ impl Writer {
         Ok(Self { path, schema, columns: builders, batched_rows: 0, parquet, csv: None })
     }
 
+    /// Takes one cell for each column.
     fn push(&mut self, cells: &mut dyn Iterator<Item = Value<'_>>) -> Result<()> {
         for (column, value) in self.columns.iter_mut().zip(cells) {
             column.push(value);

@@ -32,26 +32,35 @@ impl Job for DumpJob {
     }
 
     fn work(self, runner: &Runner) -> Result<Finished<()>, Failure> {
-        // A counter would be mixed into the lines.
-        let watch = runner.watch().clone().with_listener(|event| {
-            if !matches!(event, Event::Count { .. }) {
-                runner.watch().tell(event);
-            }
-        });
-        let (mut out, mut written) = (BufWriter::new(io::stdout().lock()), Ok(()));
-        let print = |line: serde_json::Result<String>| {
-            written = line.map_err(io::Error::from).and_then(|line| writeln!(out, "{line}"));
-            if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        };
-        let counts =
-            self.games.read(&watch, |game| serde_json::to_string(&Dumped::of(game)), print)?;
-        console::check_written(written.and_then(|()| out.flush()).map(|()| watch.note(&counts)))?;
-        if watch.is_stopped() {
-            return Err(Failure::interrupted());
-        }
-        let status = if counts.read == 0 { Status::BadInput } else { Status::Done };
+        let line = |game: &Game, _: &str| Ok(serde_json::to_string(&Dumped::of(game))? + "\n");
+        let status = print_games(&self.games, runner, line)?;
         Ok(Finished::new("", ()).with_status(status))
     }
+}
+
+/// Prints what `text` makes of each game, and then the counts on stderr.
+pub(super) fn print_games(
+    games: &Reading,
+    runner: &Runner,
+    text: impl Fn(&Game, &str) -> io::Result<String> + Sync,
+) -> Result<Status, Failure> {
+    // A counter would be mixed into the lines.
+    let watch = runner.watch().clone().with_listener(|event| {
+        if !matches!(event, Event::Count { .. }) {
+            runner.watch().tell(event);
+        }
+    });
+    let (mut out, mut written) = (BufWriter::new(io::stdout().lock()), Ok(()));
+    let print = |text: io::Result<String>| {
+        written = text.and_then(|text| out.write_all(text.as_bytes()));
+        if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    };
+    let counts = games.read_with_text(&watch, text, print)?;
+    console::check_written(written.and_then(|()| out.flush()).map(|()| watch.note(&counts)))?;
+    if watch.is_stopped() {
+        return Err(Failure::interrupted());
+    }
+    Ok(if counts.read == 0 { Status::BadInput } else { Status::Done })
 }
 
 /// One line of the dump.

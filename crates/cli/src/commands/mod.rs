@@ -4,6 +4,7 @@ mod completions;
 mod cutechess;
 mod dashboard;
 mod dump;
+mod filter;
 mod queue;
 mod resume;
 mod serve;
@@ -14,6 +15,7 @@ pub(crate) use self::{
     cutechess::{CutechessJob, FastchessJob},
     dashboard::DashboardJob,
     dump::DumpJob,
+    filter::FilterJob,
     queue::with_queue,
     resume::ResumeJob,
     serve::ServeJob,

@@ -63,6 +63,8 @@ impl Catalogue {
             .with::<rate::RateJob>()
             .with::<perft::PerftJob>()
             .with::<pgn::CheckJob>()
+            .with::<pgn::table::TableJob>()
+            .with::<pgn::tree::TreeJob>()
             .with::<init::InitJob>()
             .with::<SlurmJob>()
     }

@@ -130,7 +130,7 @@ impl<'a> Input<'a> {
         }
     }
 
-    fn check(self) -> Result<(), Failure> {
+    pub(crate) fn check(self) -> Result<(), Failure> {
         match self {
             Self::File(path) if path == "-" => {
                 Err(Failure::bad_input("standard input cannot be kept for later"))

@@ -1,11 +1,13 @@
 //! The scores in a game's comments, all read in one unit and from White's side.
 
+mod audit;
 mod sides;
 mod written;
 
 use plylab_rules::{Color, Eval};
 use serde::{Deserialize, Serialize};
 
+pub use self::audit::{ScoreAudit, ScoreReading};
 pub use self::sides::{ScoreCheck, SideEvidence};
 pub(crate) use self::written::Written;
 use self::written::{Form, Value};

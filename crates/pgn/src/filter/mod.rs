@@ -1,12 +1,16 @@
 //! The filters that every reading command shares.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
+mod names;
+mod wanted;
 
 use plylab_rules::Color;
 use serde::{Deserialize, Serialize};
 
-use crate::{Date, Game, GameResult, TimeClass, UnknownPlayer};
+pub(crate) use self::names::NameSearch;
+pub use self::names::name_key;
+use self::names::same_name;
+pub use self::wanted::{EcoRange, Outcome, Side, WantedPosition};
+use crate::{Date, Game, GameResult, TimeClass};
 
 /// Which games to keep. The default keeps all. A game that lacks what a filter asks about fails it.
 ///
@@ -26,6 +30,16 @@ pub struct Filter {
     /// Only games of this player, in any case; repeat it for a person's other names.
     #[arg(long = "player", value_name = "NAME", help_heading = Filter::HEADING)]
     pub players: Vec<String>,
+    /// Only games in which that player had this colour.
+    #[arg(long, alias = "colour", value_name = "COLOR", ignore_case = true, help_heading = Filter::HEADING)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
+    pub color: Option<Side>,
+    /// Only games that ended so for that player.
+    #[arg(long = "outcome", value_name = "OUTCOME", value_delimiter = ',', ignore_case = true, help_heading = Filter::HEADING)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[doc(hidden)]
+    pub outcomes: Vec<Outcome>,
     /// Only games in which both players are rated at least this.
     #[arg(long, value_name = "ELO", help_heading = Filter::HEADING)]
     pub min_rating: Option<u16>,
@@ -42,8 +56,23 @@ pub struct Filter {
     #[arg(long = "time-class", value_name = "CLASS", value_delimiter = ',', help_heading = Filter::HEADING)]
     pub time_classes: Vec<TimeClass>,
     /// Only games with these results: 1-0, 0-1, 1/2-1/2, *.
-    #[arg(long = "result", value_name = "RESULT", value_delimiter = ',', help_heading = Filter::HEADING)]
+    #[arg(long = "result", value_name = "RESULT", value_delimiter = ',', value_parser = result, help_heading = Filter::HEADING)]
     pub results: Vec<GameResult>,
+    /// Only games whose opening has these words in its name, such as "Sicilian"; it may be repeated.
+    #[arg(long = "opening", value_name = "WORDS", value_parser = wanted::opening, help_heading = Filter::HEADING)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[doc(hidden)]
+    pub openings: Vec<String>,
+    /// Only games with these ECO codes: B90, C, E6 or B20-B99.
+    #[arg(long, value_name = "CODE", value_delimiter = ',', help_heading = Filter::HEADING)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[doc(hidden)]
+    pub eco: Vec<EcoRange>,
+    /// Only games that reach this position, by any order of moves.
+    #[arg(long, value_name = "FEN", help_heading = Filter::HEADING)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[doc(hidden)]
+    pub position: Option<WantedPosition>,
     /// Leave out a game that has the players, date and moves of an earlier one.
     #[arg(long, help_heading = Filter::HEADING)]
     pub drop_duplicates: bool,
@@ -56,6 +85,10 @@ fn year_first(text: &str) -> Result<Date, &'static str> {
     date.ok_or("write a date as 2024, 2024-03 or 2024-03-07")
 }
 
+fn result(text: &str) -> Result<GameResult, String> {
+    text.parse().map_err(|error| format!("{error}; for a player's wins or losses, use --outcome"))
+}
+
 impl Filter {
     /// The heading of its flags in a command's help.
     #[doc(hidden)]
@@ -66,8 +99,21 @@ impl Filter {
         self.players.iter().any(|wanted| same_name(wanted, name))
     }
 
+    /// Whether the side of `color` is one that was asked for. With no players named, both are.
+    #[doc(hidden)]
+    pub fn is_subject(&self, game: &Game, color: Color) -> bool {
+        (self.players.is_empty() || self.is_player(game.player(color)))
+            && self.color.is_none_or(|side| side.color() == color)
+            && (self.outcomes.is_empty()
+                || self.outcomes.iter().any(|it| game.result.points(color) == Some(it.points())))
+    }
+
     /// Why no game at all can pass, if that is so.
     pub fn contradiction(&self) -> Option<String> {
+        if self.players.is_empty() && (self.color.is_some() || !self.outcomes.is_empty()) {
+            let flag = if self.color.is_some() { "--color" } else { "--outcome" };
+            return Some(format!("{flag} is about one player: add --player NAME"));
+        }
         let ratings = self.min_rating.zip(self.max_rating).filter(|(min, max)| min > max);
         let dates =
             self.since.zip(self.until).filter(|(since, until)| since.earliest() > until.latest());
@@ -82,8 +128,7 @@ impl Filter {
         let both_rated = |fits: &dyn Fn(u16) -> bool| {
             Color::ALL.iter().all(|&color| game.rating(color).is_some_and(fits))
         };
-        (self.players.is_empty()
-            || Color::ALL.iter().any(|&color| self.is_player(game.player(color))))
+        Color::ALL.iter().any(|&color| self.is_subject(game, color))
             && self.min_rating.is_none_or(|min| both_rated(&|rating| rating >= min))
             && self.max_rating.is_none_or(|max| both_rated(&|rating| rating <= max))
             && self.since.is_none_or(|since| {
@@ -95,84 +140,18 @@ impl Filter {
             && (self.time_classes.is_empty()
                 || game.time_class().is_some_and(|class| self.time_classes.contains(&class)))
             && (self.results.is_empty() || self.results.contains(&game.result))
-    }
-}
-
-/// Names are the same if they differ only in case and spacing, as `Fir,Robin` and `fir, robin` do.
-fn same_name(one: &str, other: &str) -> bool {
-    folded(one).eq(folded(other))
-}
-
-/// What the spellings of one name have in common.
-#[doc(hidden)]
-pub fn name_key(name: &str) -> String {
-    folded(name).collect()
-}
-
-fn folded(name: &str) -> impl Iterator<Item = char> {
-    name.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase)
-}
-
-/// Looks for the wanted players, and keeps the nearest names to each until it turns up.
-pub(crate) struct NameSearch<'a>(Vec<Wanted<'a>>);
-
-struct Wanted<'a> {
-    name: &'a str,
-    found: AtomicBool,
-    /// The most alike first.
-    nearest: Mutex<Vec<(f64, String)>>,
-}
-
-impl<'a> NameSearch<'a> {
-    const SUGGESTIONS: usize = 5;
-    /// Longer names are compared by this much of them, as comparing takes quadratic time.
-    const COMPARED_CHARS: usize = 64;
-
-    pub(crate) fn new(names: &'a [String]) -> Self {
-        Self(
-            names
-                .iter()
-                .map(|name| Wanted { name, found: false.into(), nearest: Mutex::default() })
-                .collect(),
-        )
+            && self.position.is_none_or(|position| position.first_ply(game).is_some())
+            && self.accepts_opening(game)
     }
 
-    #[inline]
-    pub(crate) fn see(&self, game: &Game) {
-        for wanted in self.0.iter().filter(|wanted| !wanted.found.load(Ordering::Relaxed)) {
-            Color::ALL.into_iter().for_each(|color| wanted.compare(game.player(color)));
+    fn accepts_opening(&self, game: &Game) -> bool {
+        if self.openings.is_empty() && self.eco.is_empty() {
+            return true;
         }
-    }
-
-    pub(crate) fn unknown(self) -> Vec<UnknownPlayer> {
-        let missing = self.0.into_iter().filter(|wanted| !wanted.found.load(Ordering::Relaxed));
-        let describe = |wanted: Wanted| {
-            let nearest = wanted.nearest.into_inner().unwrap_or_else(PoisonError::into_inner);
-            UnknownPlayer {
-                name: wanted.name.into(),
-                nearest: nearest.into_iter().map(|(_, name)| name).collect(),
-                _non_exhaustive: (),
-            }
-        };
-        missing.map(describe).collect()
-    }
-}
-
-impl Wanted<'_> {
-    fn compare(&self, name: &str) {
-        if same_name(self.name, name) {
-            self.found.store(true, Ordering::Relaxed);
-        } else if name != "?" {
-            let [ours, theirs] = [self.name, name]
-                .map(|name| folded(name).take(NameSearch::COMPARED_CHARS).collect::<String>());
-            // A first name or a surname alone is nearer than any misspelling.
-            let likeness = strsim::jaro_winkler(&ours, &theirs) + f64::from(theirs.contains(&ours));
-            let mut nearest = self.nearest.lock().unwrap_or_else(PoisonError::into_inner);
-            if nearest.iter().all(|(_, known)| known != name) {
-                nearest.push((likeness, name.to_owned()));
-                nearest.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
-                nearest.truncate(NameSearch::SUGGESTIONS);
-            }
-        }
+        let opening = game.opening();
+        let has_code = |code| self.eco.iter().any(|range| range.contains(code));
+        let has_words = |name| self.openings.iter().any(|words| wanted::names_opening(words, name));
+        (self.eco.is_empty() || opening.eco.is_some_and(has_code))
+            && (self.openings.is_empty() || opening.name.is_some_and(has_words))
     }
 }

@@ -1,4 +1,7 @@
-//! `plylab pgn check`.
+//! `plylab pgn check`, and the group that it is in.
+
+pub(super) mod table;
+pub(super) mod tree;
 
 use std::ops::ControlFlow;
 
@@ -8,7 +11,7 @@ use crate::{Failure, Finished, Group, Input, Job, Reading, Runner, Status};
 
 /// The command that holds these.
 pub const GROUP: Group = Group {
-    about: "Check PGN files, or turn them into JSON",
+    about: "Check, filter and query games, with no engine",
     example: "Example:\n  plylab pgn check club.pgn",
 };
 
