@@ -37,12 +37,15 @@ fn blunders_are_marked_explained_and_made_into_puzzles() {
 
     let pgn = lab.read("run/games.pgn").replace('\n', " ");
     assert!(
-        pgn.contains("[%clk 0:05:00] mine}") && pgn.contains("Nf6 $4 {[%eval #1] Blunder. "),
+        pgn.contains("[%clk 0:05:00] mine}")
+            && pgn.contains("Nf6 $4 {[%eval #1] Blunder. ")
+            && pgn.contains("It allows mate at once, by Qxf7#.}"),
         "{pgn}"
     );
     lab.run("pgn check run/games.pgn --strict").exits(0);
 
-    let puzzles = rows(&lab, "run/puzzles.csv");
+    lab.run("analyse two.pgn --nodes 3000 --out all").exits(0);
+    let puzzles = rows(&lab, "all/puzzles.csv");
     let mate = puzzles.iter().find(|puzzle| puzzle["Moves"] == "g8f6 h5f7").unwrap();
     assert!(mate["Themes"].contains("mateIn1") && mate["FEN"].ends_with("b KQkq - 3 3"));
     // Two pieces can take the queen, so that is no puzzle.
@@ -103,6 +106,23 @@ fn embedded_evaluations_are_used_and_games_without_them_are_counted() {
     assert!(judged.eq(["", "mistake", "blunder"]));
     assert!(lab.read("run/report.html").contains("<h2>Players</h2>"));
     lab.run("analyse one.pgn --evals embedded --out none").exits(2).says("no game has [%eval]");
+}
+
+#[test]
+fn a_scale_multiplies_the_scores_and_further_looks_search_more() {
+    let lab = lab();
+    let analyse = |flags: &str| {
+        let ran = lab.run(&format!(
+            "analyse two.pgn --nodes 500 --puzzles 0 --csv --json --out run {flags}"
+        ));
+        let searched = ran.exits(0).json()["searched"].as_u64().unwrap();
+        (searched, rows(&lab, "run/moves.csv")[6]["eval_cp"].parse::<i32>().unwrap())
+    };
+    let (_, raw) = analyse("--looks 1 --scale 1");
+    assert_eq!(analyse("--looks 1 --scale 2").1, 2 * raw);
+    assert_ne!(analyse("--looks 1").1, raw);
+    assert!(analyse("").0 > 0);
+    lab.run("analyse two.pgn --scale 0").exits(2).says("such as 1.7");
 }
 
 #[test]

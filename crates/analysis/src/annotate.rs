@@ -3,6 +3,7 @@
 use plylab_pgn::{Note, Variation, Writer, comment};
 use plylab_rules::{Ending, Move, San};
 
+use crate::explain::Reason;
 use crate::measure::Judgment;
 use crate::review::Review;
 
@@ -35,12 +36,12 @@ pub(crate) fn write(review: &Review, annotator: Option<&str>, out: &mut String) 
         let texts = own().filter_map(|note| {
             if let Note::Comment(text) = note { Some(text.as_str()) } else { None }
         });
-        let verdict = judgment.map(|judgment| verdict(review, index, judgment));
+        let verdict = judgment.map(|judgment| verdict(review, index, judgment)).unwrap_or_default();
         write_comments(&mut writer, review, index, texts.collect(), verdict, annotator.is_some());
         let later = notes().skip(own().count()).filter(|note| !matches!(note, Note::Nag(_)));
         later.for_each(|note| writer.note(note));
 
-        let line = &review.nodes[index].line;
+        let line = review.best_line(index);
         let starts_alike = |note: &Note| matches!(note, Note::Variation(own) if own.moves.first() == Some(&line.first().copied()));
         if judgment.is_some() && !notes().any(starts_alike) {
             writer.variation(&variation(line));
@@ -56,14 +57,15 @@ fn write_comments(
     review: &Review,
     index: usize,
     texts: Vec<&str>,
-    verdict: Option<String>,
+    mut verdict: Vec<String>,
     replace_evals: bool,
 ) {
     let node = &review.nodes[index + 1];
     let is_mate = node.outcome.is_some_and(|outcome| outcome.ending == Ending::Checkmate);
-    let verdict = verdict.filter(|verdict| !texts.iter().any(|text| text.contains(verdict)));
+    // A game that was annotated before may have it already, with a line's end anywhere within.
+    verdict.retain(|part| !texts.iter().any(|text| text.replace('\n', " ").contains(part)));
     let keeps_own = !replace_evals && texts.iter().any(|text| comment::eval(text).is_some());
-    if keeps_own && verdict.is_none() {
+    if keeps_own && verdict.is_empty() {
         return texts.into_iter().for_each(|text| writer.comment(text));
     }
     let kept = texts
@@ -77,8 +79,8 @@ fn write_comments(
     if let Some(eval) = node.reached.filter(|_| !keeps_own && !is_mate && !node.is_own) {
         comments[0].insert_str(0, &format!("[%eval {eval}] "));
     }
-    if let (Some(verdict), Some(last)) = (verdict, comments.last_mut()) {
-        *last = format!("{} {verdict}", last.trim_end());
+    if let Some(last) = comments.last_mut() {
+        *last = format!("{} {}", last.trim_end(), verdict.join(" "));
     }
     comments
         .iter()
@@ -87,17 +89,23 @@ fn write_comments(
         .for_each(|text| writer.comment(text));
 }
 
-fn verdict(review: &Review, index: usize, judgment: Judgment) -> String {
+/// The mark with the better move, as Lichess words them, and then the reason.
+fn verdict(review: &Review, index: usize, judgment: Judgment) -> Vec<String> {
     let name = match judgment {
         Judgment::Inaccuracy => "Inaccuracy",
         Judgment::Mistake => "Mistake",
         Judgment::Blunder => "Blunder",
     };
-    let node = &review.nodes[index];
-    match node.line.first() {
-        Some(&best) => format!("{name}. {} was best.", San::with_suffix(&node.position, best)),
-        None => format!("{name}."),
-    }
+    let best = review.best_line(index).first();
+    let best = best.map(|&best| {
+        format!(" {} was best.", San::with_suffix(&review.nodes[index].position, best))
+    });
+    let why = review.plies[index]
+        .why
+        .as_ref()
+        .filter(|why| why.reason != Reason::Other || judgment > Judgment::Inaccuracy);
+    let why = why.map(|why| why.sentence.clone()).filter(|sentence| !sentence.is_empty());
+    [Some(format!("{name}.{}", best.unwrap_or_default())), why].into_iter().flatten().collect()
 }
 
 fn variation(line: &[Move]) -> Variation {

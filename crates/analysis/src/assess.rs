@@ -1,15 +1,13 @@
-//! Gives each position of a game its evaluation: by a search, or from the game's own comments.
+//! The positions of a game with their evaluations, and how the game's own comments give those.
 
 use plylab_pgn::comment::Eval;
 use plylab_pgn::{Game, Scores};
 use plylab_rules::{Move, Outcome, Position};
-use rayon::prelude::*;
 
-use crate::error::Result;
 use crate::measure::START;
-use plylab_judge::{Answer, Question, Searcher};
+use crate::scale::Scale;
 
-const DRAW: Eval = Eval::Centipawns(0);
+pub(crate) const DRAW: Eval = Eval::Centipawns(0);
 
 /// One position of a game: the start, or the one after a half-move.
 #[derive(Clone, Debug)]
@@ -26,35 +24,34 @@ pub(crate) struct Node {
     pub(crate) is_own: bool,
     /// The best play from here. Empty if nothing was searched.
     pub(crate) line: Vec<Move>,
+    /// Whether the line is from another judge than the evaluations, and so has no say in a mark.
+    pub(crate) is_advice: bool,
     /// The moves from here that repeat a position for the third time.
-    repeating: Vec<Move>,
+    pub(crate) repeating: Vec<Move>,
 }
 
 impl Node {
+    pub(crate) fn rescale(&mut self, scale: Scale) {
+        for eval in [&mut self.reached, &mut self.eval].into_iter().flatten() {
+            *eval = scale.apply(*eval, &self.position);
+        }
+    }
+
     /// What the rules alone say that the position is worth. A mate on the board is a mate in one.
     pub(crate) fn by_rule(&self) -> Option<Eval> {
         self.outcome
             .map(|outcome| outcome.winner.map_or(DRAW, |winner| Eval::Mate(1).relative(winner)))
     }
+}
 
-    /// The engine sees one position and not the game, so repetitions are dealt with here: it is
-    /// asked for the best of the other moves, and the repetition is taken if that is worse than 0.
-    fn search(&self, game: &Game, searcher: &Searcher) -> Result<Option<Answer>> {
-        let legal_moves = self.position.count_moves() as usize;
-        let repetition = self.repeating.first().map(|&mv| Answer { eval: DRAW, line: vec![mv] });
-        if legal_moves == self.repeating.len() || self.position.is_insufficient_material() {
-            return Ok(repetition);
-        }
-        let question =
-            Question { excluded: &self.repeating, ..Question::new(self.position, game.variant) };
-        let answer = searcher.ask(&question)?;
-        let is_losing = matches!(answer.eval, Eval::Centipawns(..0) | Eval::Mate(..0));
-        Ok(repetition.filter(|_| is_losing).or(Some(answer)))
-    }
+/// The mover's view before the move from `node` to `next`, and after it.
+pub(crate) fn change(node: &Node, next: &Node) -> Option<(Eval, Eval)> {
+    let mover = node.position.turn();
+    Some((node.eval?.relative(mover), next.reached?.relative(mover)))
 }
 
 /// The positions of `game`, with no evaluations yet.
-fn nodes(game: &Game, find_repetitions: bool) -> Vec<Node> {
+pub(crate) fn nodes(game: &Game, find_repetitions: bool) -> Vec<Node> {
     let mut played = plylab_rules::Game::new(game.start, game.variant);
     let mut nodes = Vec::with_capacity(game.moves.len() + 1);
     let mut moves = game.moves.iter();
@@ -78,31 +75,12 @@ fn nodes(game: &Game, find_repetitions: bool) -> Vec<Node> {
             eval: None,
             is_own: false,
             line: Vec::new(),
+            is_advice: false,
             repeating,
         });
         let Some(&mv) = moves.next() else { return nodes };
         played.play(mv);
     }
-}
-
-/// Searches every position of `game`, in parallel.
-pub(crate) fn searched(game: &Game, searcher: &Searcher) -> Result<Vec<Node>> {
-    let mut nodes = nodes(game, true);
-    let last = nodes.len() - 1;
-    nodes.par_iter_mut().with_max_len(1).enumerate().try_for_each(
-        |(index, node)| -> Result<()> {
-            let is_wanted = last > 0 && (index < last || node.outcome.is_none());
-            let answer = if is_wanted { node.search(game, searcher)? } else { None };
-            let found = answer.as_ref().map(|answer| answer.eval.relative(node.position.turn()));
-            (node.reached, node.eval) = (node.by_rule().or(found), found.or(node.by_rule()));
-            node.line = answer.map(|answer| answer.line).unwrap_or_default();
-            Ok(())
-        },
-    )?;
-    if game.start == Position::default() {
-        nodes[0].eval = Some(START);
-    }
-    Ok(nodes)
 }
 
 /// Takes the evaluations from the `scores` in the comments of `game`. An engine's own score for a

@@ -28,6 +28,9 @@ pub enum Error {
     #[error("{0}")]
     Shards(String),
 
+    #[error("{0}")]
+    Roster(String),
+
     #[error("cannot start the threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
 
@@ -53,7 +56,7 @@ impl Error {
         match self {
             Self::Read(error) => !matches!(error, plylab_pgn::Error::Threads(_)),
             Self::Store(error) => error.is_bad_input(),
-            Self::NoGames(_) | Self::NoEvals | Self::Shards(_) => true,
+            Self::NoGames(_) | Self::NoEvals | Self::Shards(_) | Self::Roster(_) => true,
             Self::Engine { fault, .. } => fault.kind == FaultKind::Setup,
             Self::Threads(_) | Self::Interrupted => false,
         }

@@ -13,18 +13,27 @@
 
 mod annotate;
 mod assess;
+mod clock;
 mod deprecated;
 mod error;
 mod explain;
+mod input;
+mod judge;
+mod lesson;
+mod material;
 mod measure;
 mod merge;
 mod moments;
-mod opening;
 mod output;
+mod phase;
 mod players;
 mod puzzle;
 mod review;
+mod roster;
 mod run;
+mod scale;
+mod seats;
+mod settings;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -37,5 +46,13 @@ pub use measure::{Judgment, WinPercent, game_accuracy, move_accuracy};
 pub use merge::{Merge, is_finished};
 pub use plylab_formats::analyse::{Advice, Evals, Summary};
 pub use puzzle::HEADER as PUZZLE_HEADER;
-pub use run::{DEFAULT_LIMIT, Settings};
+pub use scale::Scale;
+pub use settings::{DEFAULT_LIMIT, Settings};
 pub use turning::{TurningPoint, turning_points};
+#[doc(hidden)]
+pub use {
+    judge::MAX_LOOKS,
+    lesson::{Census, Sighting},
+    roster::read_roster,
+    scale::ScoreMap,
+};

@@ -11,8 +11,8 @@ use plylab_store::{MANIFEST_FILE, Manifest, Resume, SUMMARY_FILE, ShardFolder, S
 use serde::Deserialize;
 
 use crate::error::{Error, Result};
-use crate::run::{Settings, run_with};
-use crate::{Advice, Evals, Summary};
+use crate::run::run_with;
+use crate::{Advice, Evals, Scale, Settings, Summary};
 
 /// The settings in a shard's manifest.
 #[derive(Deserialize)]
@@ -22,7 +22,12 @@ struct Stored {
     #[serde(default)]
     scores: ScoreRules,
     limit: Limit,
+    /// Release 0.1.0 took one look, and does not say so.
+    looks: Option<u8>,
+    scale: Option<Scale>,
     filter: Filter,
+    #[serde(default)]
+    roster: Vec<Vec<String>>,
     csv: bool,
     puzzles: Option<usize>,
     advice: Option<Advice>,
@@ -83,12 +88,16 @@ fn settings_of(shard: &ShardFolder, context: &Context) -> Result<Settings> {
     let spec = stored.engine.parse::<Spec>().map_err(|error| lacks(error.to_string()))?;
     let engine = spec.prepare(context).map_err(|error| lacks(error.to_string()))?;
     let files = manifest.inputs.iter().map(|input| PathBuf::from(&input.name)).collect();
-    let Stored { evals, scores, limit, filter, csv, puzzles, advice, .. } = stored;
+    let Stored { evals, scores, limit, looks, scale, filter, roster, csv, puzzles, advice, .. } =
+        stored;
     let settings = Settings {
         evals,
         scores,
         limit,
+        looks: looks.unwrap_or(1),
+        scale,
         filter,
+        roster,
         csv,
         puzzles,
         advice,

@@ -1,31 +1,83 @@
 //! The worst moments: a few of each kind, kept in constant memory while any number of games go by.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
-use plylab_rules::{Color, Ending, Move, San, Variant};
+use plylab_database::rows::color_name;
+use plylab_judge::uci_line;
+use plylab_rules::{Color, Move, Position, San, Variant};
 use plylab_store::row;
 
 use crate::error::Result;
-use crate::explain::{Case, Reason};
+use crate::explain::{Case, Reason, numbered};
+use crate::judge::Judge;
 use crate::measure::{Judgment, WinPercent};
 use crate::review::Review;
-use crate::tables::color_name;
-use plylab_judge::{Question, Searcher};
 
-/// How many moments the table holds.
+/// How many moments the table holds for each person.
 const MOMENTS: usize = 12;
+/// Mistakes are one episode if they are this many half-moves apart, or as many as the second number
+/// and of one kind.
+const EPISODE_PLIES: (usize, usize) = (2, 6);
 
+/// The worst move of an episode.
 #[derive(Clone, Debug)]
 pub(crate) struct Moment {
     case: Case,
     judgment: Judgment,
+    reason: Reason,
     loss: f64,
+    index: usize,
+    /// The indices of the episode's other mistakes.
+    others: Vec<usize>,
+    game: Arc<Record>,
+}
+
+/// What a report shows of a moment's game.
+#[derive(Debug)]
+struct Record {
+    place: u64,
     variant: Variant,
-    game: u64,
-    ply: usize,
-    /// The player, and the opponent.
     names: [String; 2],
     date: Option<String>,
+    link: Option<String>,
+    start: Position,
+    moves: Vec<Move>,
+    /// White's Win% at the start and after each half-move.
+    course: Vec<Option<u8>>,
+}
+
+impl Record {
+    fn new(review: &Review) -> Self {
+        let game = review.game;
+        let evals = review
+            .nodes
+            .iter()
+            .enumerate()
+            .map(|(ply, node)| if ply == 0 { node.eval } else { node.reached });
+        Self {
+            place: game.place,
+            variant: game.variant,
+            names: Color::ALL.map(|color| game.player(color).into()),
+            date: game.date().map(|date| date.to_string()),
+            link: game.link().map(String::from),
+            start: game.start,
+            moves: game.moves.clone(),
+            course: evals.map(|eval| Some(WinPercent::of(eval?).0.round() as u8)).collect(),
+        }
+    }
+
+    /// `12...Nf6`.
+    fn numbered(&self, index: usize) -> String {
+        let position =
+            self.moves[..index].iter().fold(self.start, |position, &mv| position.after(mv));
+        numbered(&position, &self.moves[index..=index])
+    }
+}
+
+/// The address of a game after so many half-moves, where its site can open it there.
+pub(crate) fn link_at(link: &str, plies: usize) -> String {
+    let takes_ply = link.starts_with("https://lichess.org/") && !link.contains('#');
+    if takes_ply { format!("{link}#{plies}") } else { link.into() }
 }
 
 row! {
@@ -48,67 +100,80 @@ row! {
         why: String,
         /// The squares that `why` speaks of.
         squares: String,
+        member: Option<String>,
+        /// The episode's other mistakes.
+        also: Option<String>,
+        link: Option<String>,
+        start_fen: String,
+        moves: String,
+        win_percents: String,
     }
 }
 
 impl Moment {
-    /// The mistakes and blunders of `color`.
-    pub(crate) fn all_of(review: &Review, color: Color) -> impl Iterator<Item = (Reason, Self)> {
-        review.graded(color).filter_map(move |(index, _, grade)| {
-            let (reason, game) = (grade.serious_reason()?, review.game);
-            let moment = Self {
-                case: review.case(index)?,
-                judgment: grade.judgment()?,
-                loss: grade.win_percent_loss(),
-                variant: game.variant,
-                game: game.place,
-                ply: index + 1,
-                names: [color, !color].map(|color| game.player(color).into()),
-                date: game.date().map(|date| date.to_string()),
-            };
-            Some((reason, moment))
-        })
+    /// One for each episode of mistakes and blunders by the sides that `is_wanted`.
+    pub(crate) fn all_of(review: &Review, is_wanted: impl Fn(Color) -> bool) -> Vec<Self> {
+        let errors = review.plies.iter().enumerate().filter(|(_, ply)| is_wanted(ply.color));
+        let errors = errors
+            .filter_map(|(index, ply)| Some((index, ply.grade?.serious_reason()?, ply.grade?)));
+        let errors: Vec<_> = errors.collect();
+        let Some(game) = (!errors.is_empty()).then(|| Arc::new(Record::new(review))) else {
+            return Vec::new();
+        };
+        let episodes = errors.chunk_by(|one, next| {
+            next.0 - one.0 <= if one.1 == next.1 { EPISODE_PLIES.1 } else { EPISODE_PLIES.0 }
+        });
+        let moments = episodes.filter_map(|episode| {
+            // Of two that are as bad, the first.
+            let &(index, reason, grade) = (episode.iter().rev())
+                .max_by(|a, b| a.2.win_percent_loss().total_cmp(&b.2.win_percent_loss()))?;
+            let others =
+                episode.iter().map(|error| error.0).filter(|&other| other != index).collect();
+            let (case, judgment, loss) =
+                (review.case(index)?, grade.judgment()?, grade.win_percent_loss());
+            Some(Self { case, judgment, reason, loss, index, others, game: game.clone() })
+        });
+        moments.collect()
     }
 
-    /// The moment as a row. If it was judged from a file's evaluations, the engine is asked for the
-    /// better move.
-    pub(crate) fn row(mut self, searcher: &Searcher) -> Result<MomentRow> {
-        let Case { position, played, .. } = self.case;
-        if self.case.best.is_none() {
-            let best = |position| {
-                searcher.ask(&Question::new(position, self.variant)).map(|answer| answer.best())
-            };
-            self.case.best = Some(best(position)?).filter(|&best| best != played);
-            if self.case.ending.is_none_or(|ending| ending == Ending::Repetition) {
-                self.case.refutation = Some(best(position.after(played))?);
-            }
+    /// The moment as a row. If no line was searched for it yet, the engine is asked.
+    pub(crate) fn row(mut self, judge: &Judge, member: Option<&str>) -> Result<MomentRow> {
+        let (Case { position, played, .. }, game) = (self.case.clone(), &self.game);
+        if self.case.best.is_empty() {
+            let best = judge.line(position, game.variant)?;
+            self.case.best = if best.first() == Some(&played) { Vec::new() } else { best };
+            self.case.refutation = judge.line(position.after(played), game.variant)?;
         }
-        let (why, squares) = self.case.explanation();
+        let (why, best) = (self.case.explain(), self.case.best.first().copied());
         let san = |mv: Move| San::with_suffix(&position, mv).to_string();
-        let uci = |mv: Move| mv.to_uci(self.variant).to_string();
-        let [player, opponent] = self.names;
+        let uci = |mv: Move| mv.to_uci(game.variant).to_string();
+        let others: Vec<_> = self.others.iter().map(|&index| game.numbered(index)).collect();
+        let course = game.course.iter().map(|it| it.map_or("?".into(), |it| it.to_string()));
         Ok(MomentRow {
-            game: self.game as i64,
-            ply: self.ply as i32,
-            player,
-            opponent,
+            game: game.place as i64,
+            ply: self.index as i32 + 1,
+            player: game.names[position.turn().index()].clone(),
+            opponent: game.names[(!position.turn()).index()].clone(),
             color: color_name(position.turn()),
-            date: self.date,
+            date: game.date.clone(),
             fen: position.to_string(),
             san: san(played),
             uci: uci(played),
-            best_san: self.case.best.map(san),
-            best_uci: self.case.best.map(uci),
+            best_san: best.map(san),
+            best_uci: best.map(uci),
             win_percent_before: WinPercent::of(self.case.before).0,
             win_percent_after: WinPercent::of(self.case.after).0,
             judgment: self.judgment.as_str(),
-            reason: self.case.reason().as_str(),
-            why,
-            squares: squares
-                .into_iter()
-                .map(|square| square.to_string())
-                .collect::<Vec<_>>()
+            reason: why.reason.as_str(),
+            why: why.sentence,
+            squares: Vec::from_iter(why.squares.into_iter().map(|square| square.to_string()))
                 .join(" "),
+            member: member.map(String::from),
+            also: (!others.is_empty()).then(|| others.join(", ")),
+            link: game.link.as_ref().map(|link| link_at(link, self.index)),
+            start_fen: game.start.to_string(),
+            moves: uci_line(&game.moves, game.variant),
+            win_percents: course.collect::<Vec<_>>().join(" "),
         })
     }
 }
@@ -118,8 +183,8 @@ impl Moment {
 pub(crate) struct Worst(BTreeMap<Reason, Vec<Moment>>);
 
 impl Worst {
-    pub(crate) fn offer(&mut self, reason: Reason, moment: Moment) {
-        let kept = self.0.entry(reason).or_default();
+    pub(crate) fn offer(&mut self, moment: Moment) {
+        let kept = self.0.entry(moment.reason).or_default();
         let place = kept.partition_point(|kept| kept.loss >= moment.loss);
         if place < MOMENTS && kept.iter().all(|kept| kept.case.position != moment.case.position) {
             kept.insert(place, moment);

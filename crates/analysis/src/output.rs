@@ -3,22 +3,25 @@
 use std::collections::HashSet;
 use std::io::Write;
 
+use plylab_formats::lesson::Person;
 use plylab_pgn::{Filter, Game};
 use plylab_rules::Color;
 use plylab_stats::Mean;
-use plylab_store::{AtomicFile, Run, Table};
+use plylab_store::{AtomicFile, Packed, Run, Table};
 use rayon::prelude::*;
 
 use crate::annotate;
 use crate::assess::Node;
 use crate::error::Result;
-use crate::explain::Reason;
+use crate::judge::Judge;
+use crate::lesson::{Evidence, Pupil, Slips};
 use crate::moments::{Moment, MomentRow, Worst};
 use crate::players::is_engine;
 use crate::puzzle::{self, Candidate};
 use crate::review::{Review, Totals, mean};
-use crate::tables::{GameRow, MoveRow, MoveRows, SeatRow};
-use plylab_judge::Searcher;
+use crate::roster::People;
+use crate::seats::{self, RecordRow, SeatRow};
+use crate::tables::{self, JudgedGame, MoveRow};
 
 /// Each is a Parquet file, and on request a CSV file too.
 pub(crate) const TABLES: [&str; 4] = ["games", "moves", "seats", "moments"];
@@ -26,16 +29,26 @@ pub(crate) const TABLES: [&str; 4] = ["games", "moves", "seats", "moments"];
 /// All that one game adds to the files, made on a worker so that the writing thread only writes.
 pub(crate) struct Entry {
     pgn: String,
-    game: GameRow,
-    moves: MoveRows,
+    game: Packed<JudgedGame>,
+    moves: Packed<MoveRow<'static>>,
     /// The seats of the players that the report is about.
-    seats: Vec<(SeatRow, Totals)>,
-    moments: Vec<(Reason, Moment)>,
-    candidates: Vec<Candidate>,
+    seats: Vec<((SeatRow, RecordRow), Totals)>,
+    shares: Vec<Share>,
     /// It has moves, and no evaluations to judge them by.
     lacks_evals: bool,
     /// How many of `seats` are engines'.
     engine_seats: usize,
+}
+
+/// What a game holds for one person or, if nobody is named, for all.
+struct Share {
+    /// The person's number, or 0.
+    owner: usize,
+    moments: Vec<Moment>,
+    candidates: Vec<Candidate>,
+    evidence: Option<Evidence>,
+    /// Both sides have one of the person's names.
+    is_between_names: bool,
 }
 
 impl Entry {
@@ -44,25 +57,43 @@ impl Entry {
         game: &Game,
         nodes: Vec<Node>,
         filter: &Filter,
+        people: &People,
         annotator: Option<&str>,
     ) -> Self {
         let review = Review::new(game, nodes);
         let totals = review.totals();
-        let is_subject =
-            |&color: &Color| filter.players.is_empty() || filter.is_player(game.player(color));
-        let subjects = || Color::ALL.into_iter().filter(is_subject);
+        let subjects = || Color::ALL.into_iter().filter(|&color| filter.is_subject(game, color));
+        let person = |color| people.find(game.player(color));
         let seat = |color: Color| {
-            (SeatRow::new(&review, color, &totals[color.index()]), totals[color.index()])
+            let member = person(color).map(|person| &*people.names[person]);
+            (seats::row(&review, color, &totals[color.index()], member), totals[color.index()])
+        };
+        let shares = if people.names.is_empty() {
+            let (moments, candidates) =
+                (Moment::all_of(&review, |_| true), Candidate::all_of(&review).collect());
+            vec![Share { owner: 0, moments, candidates, evidence: None, is_between_names: false }]
+        } else {
+            let slips = Slips::of(game);
+            let share = |color| {
+                Some(Share {
+                    owner: person(color)?,
+                    moments: Moment::all_of(&review, |side| side == color),
+                    candidates: Candidate::missed_by(&review, color).collect(),
+                    evidence: Some(Evidence::new(game, color, &slips)),
+                    is_between_names: person(color) == person(!color)
+                        && Some(color) == subjects().next(),
+                })
+            };
+            subjects().filter_map(share).collect()
         };
         let mut pgn = String::new();
         annotate::write(&review, annotator, &mut pgn);
         Self {
             pgn,
-            game: GameRow::new(&review, &totals),
-            moves: MoveRows::new(&review),
+            game: tables::game_row(&review, &totals),
+            moves: tables::move_rows(&review),
             seats: subjects().map(seat).collect(),
-            moments: subjects().flat_map(|color| Moment::all_of(&review, color)).collect(),
-            candidates: Candidate::all_of(&review).collect(),
+            shares,
             lacks_evals: !game.moves.is_empty() && !review.is_judged(),
             engine_seats: subjects().filter(|&color| is_engine(game, color)).count(),
         }
@@ -81,6 +112,7 @@ pub(crate) struct Tally {
     pub(crate) mistakes: u64,
     pub(crate) blunders: u64,
     pub(crate) puzzles: u64,
+    pub(crate) people: Vec<Person>,
     seats: usize,
     engine_seats: usize,
 }
@@ -132,21 +164,41 @@ impl Shortlist {
     }
 }
 
-pub(crate) struct Output {
-    pgn: AtomicFile,
-    games: Table<GameRow>,
-    moves: Table<MoveRow<'static>>,
-    seats: Table<SeatRow>,
-    moments: Table<MomentRow>,
-    puzzles: AtomicFile,
+/// What is kept for one person or, if nobody is named, for all.
+struct Dossier {
+    name: Option<String>,
     worst: Worst,
     shortlist: Shortlist,
+    pupil: Pupil,
+}
+
+pub(crate) struct Output {
+    pgn: AtomicFile,
+    games: Table<JudgedGame>,
+    moves: Table<MoveRow<'static>>,
+    seats: Table<(SeatRow, RecordRow)>,
+    moments: Table<MomentRow>,
+    puzzles: AtomicFile,
+    dossiers: Vec<Dossier>,
+    is_chosen_by_result: bool,
     pub(crate) tally: Tally,
 }
 
 impl Output {
-    /// At most `max_puzzles` mistakes will be tried as puzzles.
-    pub(crate) fn create(run: &Run, csv: bool, max_puzzles: usize) -> Result<Self> {
+    /// At most `max_puzzles` mistakes of each of the `people` will be tried as puzzles.
+    pub(crate) fn create(
+        run: &Run,
+        people: &People,
+        filter: &Filter,
+        csv: bool,
+        max_puzzles: usize,
+    ) -> Result<Self> {
+        let dossier = |person: usize| Dossier {
+            name: people.names.get(person).cloned(),
+            worst: Worst::default(),
+            shortlist: Shortlist { candidates: Vec::new(), most: max_puzzles },
+            pupil: Pupil::default(),
+        };
         Ok(Self {
             pgn: AtomicFile::create(run.path("games.pgn"))?,
             games: Table::create_with_csv(run.path("games.parquet"), csv)?,
@@ -154,20 +206,25 @@ impl Output {
             seats: Table::create_with_csv(run.path("seats.parquet"), csv)?,
             moments: Table::create_with_csv(run.path("moments.parquet"), csv)?,
             puzzles: AtomicFile::create(run.path("puzzles.csv"))?,
-            worst: Worst::default(),
-            shortlist: Shortlist { candidates: Vec::new(), most: max_puzzles },
+            dossiers: (0..people.names.len().max(1)).map(dossier).collect(),
+            is_chosen_by_result: !filter.results.is_empty() || !filter.outcomes.is_empty(),
             tally: Tally::default(),
         })
     }
 
     pub(crate) fn add(&mut self, entry: Entry) -> Result<()> {
         self.pgn.write_all(entry.pgn.as_bytes()).map_err(|cause| self.pgn.error(cause))?;
-        self.games.push(&entry.game)?;
-        entry.moves.write(&entry.game, &mut self.moves)?;
+        self.games.extend(&entry.game)?;
+        self.moves.extend(&entry.moves)?;
         entry.seats.iter().try_for_each(|(seat, _)| self.seats.push(seat))?;
         self.tally.add_game(entry.seats.iter().map(|&(_, totals)| totals));
-        entry.moments.into_iter().for_each(|(reason, moment)| self.worst.offer(reason, moment));
-        self.shortlist.offer(entry.candidates);
+        for share in entry.shares {
+            let Dossier { worst, shortlist, pupil, .. } = &mut self.dossiers[share.owner];
+            share.moments.into_iter().for_each(|moment| worst.offer(moment));
+            shortlist.offer(share.candidates);
+            share.evidence.iter().for_each(|evidence| pupil.add(evidence));
+            pupil.games_between_names += u64::from(share.is_between_names);
+        }
         self.tally.games_without_evals += u64::from(entry.lacks_evals);
         self.tally.engine_seats += entry.engine_seats;
         Ok(())
@@ -177,28 +234,27 @@ impl Output {
     /// `progress` gets the puzzles tried so far, and how many there are to try.
     pub(crate) fn finish(
         mut self,
-        searcher: &Searcher,
+        judge: &Judge,
         pool: &rayon::ThreadPool,
         mut progress: impl FnMut(u64, u64),
     ) -> Result<Tally> {
         const CANDIDATES_PER_THREAD: usize = 32;
-        let moments = self.worst.into_moments();
-        let rows: Result<Vec<_>> =
-            pool.install(|| moments.into_par_iter().map(|moment| moment.row(searcher)).collect());
-        rows?.iter().try_for_each(|row| self.moments.push(row))?;
-
-        self.shortlist.trim();
-        let mut candidates = self.shortlist.candidates;
+        let mut candidates = Vec::new();
+        for Dossier { name, worst, mut shortlist, pupil } in self.dossiers {
+            let row = |moment: Moment| moment.row(judge, name.as_deref());
+            let rows: Result<Vec<_>> =
+                pool.install(|| worst.into_moments().into_par_iter().map(row).collect());
+            rows?.iter().try_for_each(|row| self.moments.push(row))?;
+            shortlist.trim();
+            candidates.append(&mut shortlist.candidates);
+            self.tally.people.extend(name.map(|name| pupil.person(name, self.is_chosen_by_result)));
+        }
         candidates.sort_by_key(|candidate| candidate.place);
         let (mut puzzles, mut tried) = (Vec::new(), 0);
         for chunk in candidates.chunks(CANDIDATES_PER_THREAD * pool.current_num_threads()) {
             progress(tried, candidates.len() as u64);
             let found = || {
-                chunk
-                    .par_iter()
-                    .with_max_len(1)
-                    .map(|candidate| candidate.puzzle(searcher))
-                    .collect()
+                chunk.par_iter().with_max_len(1).map(|candidate| candidate.puzzle(judge)).collect()
             };
             let found: Result<Vec<_>> = pool.install(found);
             puzzles.extend(found?.into_iter().flatten());
@@ -208,7 +264,7 @@ impl Output {
         write_puzzles(&mut self.puzzles, &puzzles)
             .map_err(|cause| self.puzzles.error(cause.into()))?;
 
-        searcher.sync()?;
+        judge.searcher.sync()?;
         self.pgn.commit()?;
         self.games.finish()?;
         self.moves.finish()?;

@@ -1,15 +1,17 @@
 //! Puzzles from mistakes, in the CSV format of Lichess's puzzle database.
 
 use plylab_pgn::comment::Eval;
-use plylab_rules::{Move, Position, Variant};
+use plylab_rules::{Color, Move, Position, Variant};
 use plylab_tactics::{themes::Theme, threats};
 use serde::Serialize;
 
 use crate::error::Result;
+use crate::judge::Judge;
 use crate::measure::{Judgment, WinPercent};
-use crate::opening::Phase;
+use crate::moments::link_at;
+use crate::phase::Phase;
 use crate::review::Review;
-use plylab_judge::{Answer, Question, Searcher, uci_line};
+use plylab_judge::{Answer, Question, uci_line};
 
 /// How far above the second-best move each move of a solution is, in Win%.
 const MIN_GAP: f64 = 35.0;
@@ -35,13 +37,15 @@ pub const HEADER: [&str; 10] = [
     "OpeningTags",
 ];
 
-/// A mistake that may make a puzzle.
+/// A position that may make a puzzle.
 #[derive(Clone, Debug)]
 pub(crate) struct Candidate {
     id: String,
-    /// The position before the mistake.
+    /// The position before the opponent's move, with which a puzzle opens.
     position: Position,
-    mistake: Move,
+    opening_move: Move,
+    /// The mistake that the solver made here in the game, if that is why it is a candidate.
+    missed_by: Option<Move>,
     phase: Phase,
     url: String,
     opening_tags: String,
@@ -67,47 +71,70 @@ pub(crate) struct Puzzle {
 }
 
 impl Candidate {
-    /// The mistakes and blunders of both sides that leave the other one winning. The format has no
-    /// place for the variant, so Chess960 gives none.
+    /// The winning positions in which `color` made a mistake or a blunder. The format has no place
+    /// for the variant, so Chess960 gives none.
+    pub(crate) fn missed_by(review: &Review, color: Color) -> impl Iterator<Item = Self> {
+        Self::around_mistakes(review, color, true)
+    }
+
+    /// Those of both sides, and the winning positions that their mistakes gave to the opponent.
     pub(crate) fn all_of(review: &Review) -> impl Iterator<Item = Self> {
-        let plies =
-            review.plies.iter().enumerate().filter(|_| review.game.variant == Variant::Standard);
-        plies.filter_map(|(index, ply)| {
-            let grade = ply.grade.filter(|grade| grade.judgment() >= Some(Judgment::Mistake))?;
-            let is_winning = WinPercent::of(-grade.after).0 >= MIN_WIN_PERCENT;
-            (is_winning && review.nodes[index + 1].outcome.is_none()).then(|| Self {
-                id: format!("{}-{}", &review.id[..10], index + 1),
-                position: review.nodes[index].position,
-                mistake: ply.mv,
-                phase: ply.phase,
-                url: url(review, index + 1),
-                opening_tags: if ply.phase == Phase::Opening {
-                    opening_tags(review)
-                } else {
-                    String::new()
-                },
-                loss: grade.win_percent_loss(),
-                place: (review.game.place, index + 1),
-            })
-        })
+        let both = |color| {
+            Self::around_mistakes(review, color, false).chain(Self::missed_by(review, color))
+        };
+        Color::ALL.into_iter().flat_map(both)
+    }
+
+    fn around_mistakes(
+        review: &Review,
+        color: Color,
+        is_before: bool,
+    ) -> impl Iterator<Item = Self> {
+        let graded = review.graded(color).filter(|_| review.game.variant == Variant::Standard);
+        graded.filter(|(.., grade)| grade.judgment() >= Some(Judgment::Mistake)).filter_map(
+            move |(index, ply, grade)| {
+                // The half-moves before the solver's.
+                let (plies, chances) =
+                    if is_before { (index, grade.before) } else { (index + 1, -grade.after) };
+                let opening = review.plies.get(plies.checked_sub(1)?)?;
+                let is_winning = WinPercent::of(chances).0 >= MIN_WIN_PERCENT;
+                (is_winning && review.nodes[plies].outcome.is_none()).then(|| Self {
+                    id: format!("{}-{plies}", &review.id[..10]),
+                    position: review.nodes[plies - 1].position,
+                    opening_move: opening.mv,
+                    missed_by: is_before.then_some(ply.mv),
+                    phase: opening.phase,
+                    url: review.game.link().map(|link| link_at(link, plies)).unwrap_or_default(),
+                    opening_tags: if opening.phase == Phase::Opening {
+                        opening_tags(review)
+                    } else {
+                        String::new()
+                    },
+                    loss: grade.win_percent_loss(),
+                    place: (review.game.place, plies),
+                })
+            },
+        )
     }
 
     /// The same for two candidates that would make the same puzzle.
     pub(crate) fn key(&self) -> u64 {
-        self.position.after(self.mistake).key()
+        self.position.after(self.opening_move).key()
     }
 
-    /// The puzzle, if the mistake has one clear refutation. Most do not, and a search at the run's
+    /// The puzzle, if one move is clearly best. Mostly none is, and a search at the run's
     /// limit finds that out. The others are solved again by a deeper one.
-    pub(crate) fn puzzle(&self, searcher: &Searcher) -> Result<Option<Puzzle>> {
-        let start = self.position.after(self.mistake);
-        if start.count_moves() < 2 || clear_move(&start, searcher, false)?.is_none() {
+    pub(crate) fn puzzle(&self, judge: &Judge) -> Result<Option<Puzzle>> {
+        let start = self.position.after(self.opening_move);
+        if start.count_moves() < 2 || clear_move(&start, judge, false)?.is_none() {
             return Ok(None);
         }
-        Ok(solve(start, searcher)?.map(|(solution, eval)| Puzzle {
+        let solved =
+            solve(start, judge)?.filter(|(solution, _)| Some(solution[0]) != self.missed_by);
+        Ok(solved.map(|(solution, eval)| Puzzle {
             id: self.id.clone(),
             fen: self.position.to_string(),
-            moves: uci_line(&[&[self.mistake], &solution[..]].concat(), Variant::Standard),
+            moves: uci_line(&[&[self.opening_move], &solution[..]].concat(), Variant::Standard),
             rating: UNTRIED_RATING,
             rating_deviation: UNTRIED_DEVIATION,
             popularity: 0,
@@ -145,14 +172,14 @@ impl Candidate {
 }
 
 /// The solver's clear moves with the best replies between them, and what the first is worth.
-fn solve(start: Position, searcher: &Searcher) -> Result<Option<(Vec<Move>, Eval)>> {
-    let Some(first) = clear_move(&start, searcher, true)? else { return Ok(None) };
+fn solve(start: Position, judge: &Judge) -> Result<Option<(Vec<Move>, Eval)>> {
+    let Some(first) = clear_move(&start, judge, true)? else { return Ok(None) };
     let (mut solution, mut position) = (vec![first.best()], start.after(first.best()));
     while solution.len().div_ceil(2) < MAX_SOLVER_MOVES && position.count_moves() > 0 {
-        let reply = searcher
-            .ask(&Question { is_deep: true, ..Question::new(position, Variant::Standard) })?
+        let reply = judge
+            .ask(&Question { deepenings: 1, ..Question::new(position, Variant::Standard) })?
             .best();
-        let Some(next) = clear_move(&position.after(reply), searcher, true)? else { break };
+        let Some(next) = clear_move(&position.after(reply), judge, true)? else { break };
         solution.extend([reply, next.best()]);
         position = position.after(reply).after(next.best());
     }
@@ -162,34 +189,21 @@ fn solve(start: Position, searcher: &Searcher) -> Result<Option<(Vec<Move>, Eval
 }
 
 /// A mate in one, or a winning move that is far better than any other.
-fn clear_move(position: &Position, searcher: &Searcher, is_deep: bool) -> Result<Option<Answer>> {
+fn clear_move(position: &Position, judge: &Judge, is_deep: bool) -> Result<Option<Answer>> {
     if let Some(mate) = threats::mate_in_one(position) {
         return Ok(Some(Answer { eval: Eval::Mate(1), line: vec![mate] }));
     }
     if position.count_moves() < 2 {
         return Ok(None);
     }
-    let question = Question { is_deep, ..Question::new(*position, Variant::Standard) };
-    let best = searcher.ask(&question)?;
+    let question =
+        Question { deepenings: is_deep.into(), ..Question::new(*position, Variant::Standard) };
+    let best = judge.ask(&question)?;
     if WinPercent::of(best.eval).0 < MIN_WIN_PERCENT {
         return Ok(None);
     }
-    let second = searcher.ask(&Question { excluded: &[best.best()], ..question })?;
+    let second = judge.ask(&Question { excluded: &[best.best()], ..question })?;
     Ok((WinPercent::of(best.eval).drop_to(WinPercent::of(second.eval)) >= MIN_GAP).then_some(best))
-}
-
-/// The game's address, if a tag has one. Lichess can open a game at a half-move.
-fn url(review: &Review, ply: usize) -> String {
-    let mut addresses =
-        ["Link", "Site"].into_iter().filter_map(|name| review.game.tags.known(name));
-    match addresses
-        .find(|address| address.starts_with("https://") || address.starts_with("http://"))
-    {
-        Some(address) if address.starts_with("https://lichess.org/") && !address.contains('#') => {
-            format!("{address}#{ply}")
-        }
-        address => address.unwrap_or_default().into(),
-    }
 }
 
 /// `Sicilian_Defense Sicilian_Defense_Najdorf_Variation`.

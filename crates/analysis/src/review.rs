@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use plylab_pgn::Game;
 use plylab_pgn::comment::Eval;
+use plylab_pgn::{Game, Opening};
 use plylab_rules::{Color, Move};
 
-use crate::assess::Node;
-use crate::explain::{Case, Reason};
+use crate::assess::{self, Node};
+use crate::explain::{Case, Explanation, Reason};
 use crate::measure::{self, Judgment, START, WinPercent};
-use crate::opening::{Opening, Phase};
+use crate::phase::Phase;
 
 pub(crate) struct Review<'a> {
     pub(crate) game: &'a Game,
@@ -30,6 +30,8 @@ pub(crate) struct Ply {
     pub(crate) clock: Option<Duration>,
     /// `None` if an evaluation before or after it is missing.
     pub(crate) grade: Option<Grade>,
+    /// Why it is marked, if it is.
+    pub(crate) why: Option<Explanation>,
 }
 
 #[derive(Clone, Copy)]
@@ -62,32 +64,53 @@ impl Grade {
 
 impl<'a> Review<'a> {
     pub(crate) fn new(game: &'a Game, nodes: Vec<Node>) -> Self {
-        let (id, opening) = (format!("{:016x}", game.id()), Opening::of(game, &nodes));
+        let (id, opening) = (format!("{:016x}", game.id()), game.opening());
         let mut review =
             Self { game, id, opening, nodes, plies: Vec::with_capacity(game.moves.len()) };
         let mut phase = Phase::Opening;
         for (index, (&mv, clock)) in game.moves.iter().zip(game.clocks()).enumerate() {
             let position = &review.nodes[index].position;
             phase = phase.max(Phase::of(position));
-            let grade = review.case(index).map(|case| grade(&case));
-            review.plies.push(Ply { mv, color: position.turn(), phase, clock, grade });
+            let (grade, why) =
+                review.grade(index).map_or((None, None), |(grade, why)| (Some(grade), why));
+            review.plies.push(Ply { mv, color: position.turn(), phase, clock, grade, why });
         }
         review
+    }
+
+    fn grade(&self, index: usize) -> Option<(Grade, Option<Explanation>)> {
+        let node = &self.nodes[index];
+        let (before, after) = assess::change(node, &self.nodes[index + 1])?;
+        // When the best move seems to lose ground, it is the engine that has changed its mind.
+        let is_best = || {
+            self.best_line(index).first() == Some(&self.game.moves[index])
+                || node.position.count_moves() == 1
+        };
+        let judgment = Judgment::of(before, after).filter(|_| !is_best());
+        let why = judgment.and_then(|_| Some(self.case(index)?.explain()));
+        let fault = judgment.zip(why.as_ref().map(|why| why.reason));
+        Some((Grade { before, after, accuracy: measure::move_accuracy(before, after), fault }, why))
+    }
+
+    /// The engine's line in place of the half-move at `index`. Advice to play the move itself is
+    /// none, if other scores judge the game.
+    pub(crate) fn best_line(&self, index: usize) -> &[Move] {
+        let Node { line, is_advice, .. } = &self.nodes[index];
+        if *is_advice && line.first() == Some(&self.game.moves[index]) { &[] } else { line }
     }
 
     /// What is known around the half-move at `index`, if it has both its evaluations.
     pub(crate) fn case(&self, index: usize) -> Option<Case> {
         let (node, next) = (&self.nodes[index], &self.nodes[index + 1]);
-        let color = node.position.turn();
+        let (before, after) = assess::change(node, next)?;
         Some(Case {
             position: node.position,
             played: self.game.moves[index],
-            before: node.eval?.relative(color),
-            after: next.reached?.relative(color),
+            before,
+            after,
             ending: next.outcome.map(|outcome| outcome.ending),
-            best: node.line.first().copied(),
-            refutation: next.line.first().copied(),
-            reply: self.game.moves.get(index + 1).copied(),
+            best: self.best_line(index).to_vec(),
+            refutation: next.line.clone(),
         })
     }
 
@@ -135,15 +158,6 @@ impl<'a> Review<'a> {
             }
         })
     }
-}
-
-fn grade(case: &Case) -> Grade {
-    let &Case { before, after, .. } = case;
-    // When the best move seems to lose ground, it is the engine that has changed its mind.
-    let is_best = case.best == Some(case.played) || case.position.count_moves() == 1;
-    let judgment = Judgment::of(before, after).filter(|_| !is_best);
-    let fault = judgment.map(|judgment| (judgment, case.reason()));
-    Grade { before, after, accuracy: measure::move_accuracy(before, after), fault }
 }
 
 /// One player's game in numbers.

@@ -1,4 +1,4 @@
-//! The measures against Lichess's published values, and single games against what a coach would say.
+//! The measures against Lichess's published values, and the review of single games.
 
 use std::io::Cursor;
 
@@ -6,11 +6,10 @@ use plylab_pgn::comment::Eval::{self, Centipawns, Mate};
 use plylab_pgn::{Game, Reader, Text};
 use plylab_rules::Color;
 
-use crate::explain::Reason;
 use crate::review::Review;
 use crate::{Judgment, WinPercent, annotate, assess, game_accuracy, move_accuracy};
 
-fn game(pgn: &str) -> Game {
+pub(crate) fn game(pgn: &str) -> Game {
     let text = Text::new("in", Cursor::new(pgn.to_owned())).unwrap();
     Reader::from_text(text).strict(true).collect().unwrap().0.remove(0)
 }
@@ -61,48 +60,6 @@ fn game_accuracy_is_the_mean_of_two_means() {
 }
 
 #[test]
-fn each_kind_of_mistake_gets_its_reason() {
-    for (fen, before, moves, reason, why) in [
-        (
-            "4k3/8/2p5/8/8/2N5/8/4K3 w",
-            "0",
-            "Nd5 {[%eval -3]}",
-            Reason::HungPiece,
-            "the knight on d5 to be taken by cxd5",
-        ),
-        (
-            "4k3/8/8/3r4/8/2N5/8/4K3 w",
-            "3",
-            "Ke2 {[%eval -2]}",
-            Reason::MissedCapture,
-            "Nxd5 would have won the rook on d5",
-        ),
-        ("6k1/5ppp/8/8/8/8/8/R3K3 w", "#1", "Ra2 {[%eval 5]}", Reason::MissedMate, "a mate in 1"),
-        (
-            "r3k3/8/8/8/8/8/5PPP/1R4K1 w",
-            "0",
-            "Rb5 {[%eval #-2]}",
-            Reason::AllowedMate,
-            "a mate in 2",
-        ),
-        (
-            "4k3/8/8/8/3n4/8/7P/R3K3 w",
-            "2",
-            "h3 {[%eval -2]} Nc2+",
-            Reason::AllowedFork,
-            "Nc2+, which forks king and rook",
-        ),
-        ("7k/8/8/6Q1/8/8/8/K7 w", "9", "Qg6", Reason::Stalemate, "stalemate"),
-    ] {
-        let game = game(&format!("[FEN \"{fen} - - 0 1\"]\n\n{{[%eval {before}]}} 1. {moves} *"));
-        let review = Review::new(&game, assess::embedded(&game, &game.scores(Default::default())));
-        assert_eq!(review.plies[0].grade.unwrap().serious_reason(), Some(reason), "{moves}");
-        let (sentence, _) = review.case(0).unwrap().explanation();
-        assert!(sentence.contains(why), "{sentence}");
-    }
-}
-
-#[test]
 fn the_engines_own_move_is_never_marked() {
     let game = game("1. e4 {[%eval -5]} e5 {[%eval 0]} *");
     let mut nodes = assess::embedded(&game, &game.scores(Default::default()));
@@ -123,11 +80,19 @@ fn a_missing_evaluation_leaves_only_its_two_moves_unjudged() {
 }
 
 #[test]
-fn an_opening_is_named_after_a_transposition() {
-    let game = game("1. Nf3 Nc6 2. e4 e5 3. Bb5 h5 *");
-    let opening =
-        Review::new(&game, assess::embedded(&game, &game.scores(Default::default()))).opening;
-    assert_eq!((opening.eco, opening.family()), (Some("C60"), Some("Ruy Lopez")));
+fn mistakes_that_follow_each_other_are_one_moment() {
+    let game = game(
+        "1. d4 {[%eval 0]} Nf6 {[%eval 0]} 2. Qd3 {[%eval 0]} d5 {[%eval 0]} 3. Qe4 {[%eval -9.0]} a6 {[%eval 0]} \
+         4. a3 {[%eval -9]} a5 {[%eval -9]} 5. Qd3 {[%eval -9]} h6 {[%eval -9]} 6. h3 {[%eval -9]} h5 {[%eval -9]} \
+         7. h4 {[%eval -9]} g6 {[%eval 0]} *",
+    );
+    let review = Review::new(&game, assess::embedded(&game, &game.scores(Default::default())));
+    let moments =
+        |is_wanted: fn(Color) -> bool| crate::moments::Moment::all_of(&review, is_wanted).len();
+    assert_eq!(
+        [moments(|_| true), moments(|it| it == Color::White), moments(|it| it == Color::Black)],
+        [2, 1, 2]
+    );
 }
 
 #[test]
@@ -146,7 +111,9 @@ fn annotating_keeps_the_owners_notes_and_can_be_repeated() {
     let text = once.replace('\n', " ");
     assert!(
         text.contains("[Mine \"x\"]")
-            && text.contains("1. e4 $1 {[%eval -3.00] bold [%clk 0:01:00] Blunder.}"),
+            && text.contains(
+                "1. e4 $1 {[%eval -3.00] bold [%clk 0:01:00] Blunder. The engine expects"
+            ),
         "{once}"
     );
     assert!(

@@ -4,7 +4,6 @@ use plylab_pgn::comment::Eval;
 use plylab_rules::{Color, Game, Move, Position};
 
 use crate::assess;
-use crate::explain::Reason;
 use crate::measure::Judgment;
 use crate::review::Review;
 
@@ -51,11 +50,12 @@ pub fn turning_points(
         }
     }
     let review = Review::new(&record, nodes);
-    let points = review.graded(color).filter_map(|(ply, _, grade)| {
+    let points = review.graded(color).filter_map(|(ply, half_move, grade)| {
         let judgment = grade.judgment().filter(|&judgment| judgment >= Judgment::Mistake)?;
-        let (case, loss) = (review.case(ply)?, grade.win_percent_loss());
-        let (position, played, explanation) = (case.position, case.played, case.explanation().0);
-        let names_better_move = matches!(case.reason(), Reason::MissedCapture | Reason::MissedFork);
+        let (position, why) = (review.nodes[ply].position, half_move.why.as_ref()?);
+        let (played, loss, explanation) =
+            (half_move.mv, grade.win_percent_loss(), why.sentence.clone());
+        let names_better_move = why.reason.names_better_move();
         Some(TurningPoint { ply, position, played, judgment, loss, explanation, names_better_move })
     });
     let mut points: Vec<_> = points.collect();

@@ -1,16 +1,17 @@
-//! How the time and memory of `plylab analyse --evals embedded` grow with its input.
+//! How the time and memory of `plylab analyse --evals embedded` and `pgn table` grow with the input.
 
 use std::{
     fs,
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    sync::mpsc::{self, RecvTimeoutError},
     thread,
     time::Duration,
 };
 
 use crate::{Result, duel::timed, programs::beside};
 
-const MEMORY_POLL: Duration = Duration::from_millis(10);
+const MEMORY_POLL: Duration = Duration::from_millis(20);
 
 #[derive(clap::Args)]
 pub(crate) struct Plylab {
@@ -20,9 +21,11 @@ pub(crate) struct Plylab {
 }
 
 impl Plylab {
-    /// Runs `plylab analyse`, and returns its peak memory in megabytes where the system shows it.
-    pub(crate) fn analyse(
+    /// Runs a command such as `pgn table`, and returns its peak memory in megabytes where the
+    /// system shows it.
+    pub(crate) fn run(
         &self,
+        name: &str,
         files: &[&Path],
         out: &Path,
         arguments: &[String],
@@ -30,7 +33,7 @@ impl Plylab {
         let program = self.plylab.clone().map_or_else(|| beside("plylab"), Ok)?;
         let mut command = Command::new(&program);
         command
-            .arg("analyse")
+            .args(name.split(' '))
             .args(files)
             .arg("--out")
             .arg(out)
@@ -38,14 +41,17 @@ impl Plylab {
             .stdout(Stdio::null());
         let mut child =
             command.spawn().map_err(|cause| format!("{}: {cause}", program.display()))?;
-        let mut peak = None;
-        loop {
-            peak = peak_megabytes(child.id()).or(peak);
-            match child.try_wait()? {
-                Some(status) if status.success() => return Ok(peak),
-                Some(status) => return Err(format!("plylab analyse ended with {status}").into()),
-                None => thread::sleep(MEMORY_POLL),
-            }
+        // On a thread of its own, so that the end of the process is seen at once.
+        let (process, (running, ended)) = (child.id(), mpsc::channel::<()>());
+        let watcher = thread::spawn(move || {
+            let goes_on = || ended.recv_timeout(MEMORY_POLL) == Err(RecvTimeoutError::Timeout);
+            std::iter::from_fn(|| goes_on().then(|| peak_megabytes(process))).flatten().last()
+        });
+        let status = child.wait()?;
+        drop(running);
+        match status {
+            status if status.success() => Ok(watcher.join().ok().flatten()),
+            status => Err(format!("plylab {name} ended with {status}").into()),
         }
     }
 }
@@ -56,7 +62,7 @@ fn peak_megabytes(process: u32) -> Option<u64> {
     Some(kilobytes.trim_end_matches("kB").trim().parse::<u64>().ok()? * 1024 / 1_000_000)
 }
 
-/// `plylab analyse --evals embedded` on one copy of a file, and on many
+/// `plylab analyse --evals embedded`, or `pgn table`, on one copy of a file, and on many
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Games with [%eval] comments
@@ -66,17 +72,26 @@ pub(crate) struct Args {
     #[arg(long, default_value_t = 10)]
     copies: usize,
 
+    /// Measure `pgn table` instead
+    #[arg(long)]
+    table: bool,
+
     #[command(flatten)]
     plylab: Plylab,
+
+    /// More arguments for the command, such as --moves
+    #[arg(last = true)]
+    arguments: Vec<String>,
 }
 
 impl Args {
     pub(crate) fn run(self) -> Result {
-        let arguments = ["--evals", "embedded"].map(String::from);
+        let name = if self.table { "pgn table" } else { "analyse --evals embedded" };
         let mut times = Vec::new();
         for copies in [1, self.copies] {
             let (out, files) = (tempfile::tempdir()?, vec![self.file.as_path(); copies]);
-            let (peak, seconds) = timed(|| self.plylab.analyse(&files, out.path(), &arguments));
+            let (peak, seconds) =
+                timed(|| self.plylab.run(name, &files, out.path(), &self.arguments));
             let memory = peak?.map_or("memory is measured only on Linux".into(), |peak| {
                 format!("{peak} MB at most")
             });

@@ -6,9 +6,11 @@ mod harness;
 mod king_tracer;
 mod levels;
 mod marks;
+mod norms;
 mod perft;
 mod pgn;
 mod programs;
+mod score_map;
 mod search;
 mod spsa;
 mod train;
@@ -31,6 +33,8 @@ enum Benchmark {
     KingTracer(king_tracer::Args),
     Analyse(analyse::Args),
     Marks(marks::Args),
+    ScoreMap(score_map::Args),
+    Norms(norms::Args),
     Spsa(spsa::Args),
 }
 
@@ -48,6 +52,8 @@ fn main() -> ExitCode {
         Benchmark::KingTracer(args) => args.run(),
         Benchmark::Analyse(args) => args.run(),
         Benchmark::Marks(args) => args.run(),
+        Benchmark::ScoreMap(args) => args.run(),
+        Benchmark::Norms(args) => args.run(),
         Benchmark::Spsa(args) => args.run(),
     };
     result.map_or_else(

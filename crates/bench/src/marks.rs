@@ -67,7 +67,7 @@ impl Args {
         let out = self.out.clone().unwrap_or_else(|| folder.path().join("run"));
         fs::write(&input, games.iter().map(|(.., pgn)| pgn.as_str()).collect::<String>())?;
         let started = Instant::now();
-        self.plylab.analyse(&[&input], &out, &self.arguments)?;
+        self.plylab.run("analyse", &[&input], &out, &self.arguments)?;
         let seconds = started.elapsed().as_secs_f64();
 
         let mut ours = Vec::new();

@@ -11,10 +11,11 @@ use shakmaty::{CastlingMode, Chess, Position, fen::Fen};
 
 use crate::{
     Result,
+    analyse::Plylab,
     duel::{Duel, timed},
 };
 
-/// What `plylab pgn check` does, beside pgn-reader with shakmaty on one thread
+/// What `plylab pgn check` does, and all of `plylab pgn table`, beside pgn-reader with shakmaty on one thread
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// An unpacked PGN file with no broken games
@@ -26,6 +27,9 @@ pub(crate) struct Args {
 
     #[command(flatten)]
     duel: Duel,
+
+    #[command(flatten)]
+    plylab: Plylab,
 }
 
 impl Args {
@@ -35,12 +39,22 @@ impl Args {
             counted if counted == plies => Ok(plies as f64 / seconds / 1e6),
             counted => Err(format!("one side replayed {plies} moves and one {counted}").into()),
         };
-        self.duel.run(
-            &format!("PGN, {plies} moves, {} threads against one", self.threads),
-            "million moves/s",
-            || rate(timed(|| self.ours())),
-            ("pgn-reader with shakmaty", || rate(timed(|| theirs(&self.file)))),
-        )
+        let duel = |name: &str, ours: &dyn Fn() -> Result<usize>| {
+            self.duel.run(
+                &format!("{name}, {plies} moves, {} threads against one", self.threads),
+                "million moves/s",
+                || rate(timed(ours)),
+                ("pgn-reader with shakmaty", || rate(timed(|| theirs(&self.file)))),
+            )
+        };
+        duel("PGN", &|| self.ours())?;
+        for name in ["pgn table", "pgn table --moves"] {
+            let (out, threads) = (tempfile::tempdir()?, [format!("--threads={}", self.threads)]);
+            duel(name, &|| {
+                self.plylab.run(name, &[&self.file], out.path(), &threads).map(|_| plies)
+            })?;
+        }
+        Ok(())
     }
 
     fn ours(&self) -> Result<usize> {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Limit, reading::Counts};
+use crate::{Limit, lesson::Person, reading::Counts};
 
 /// What `summary.json` holds. With players named, the figures from `moves` on are theirs alone.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -20,12 +20,22 @@ pub struct Summary {
     pub engine: String,
     /// Its search for each position.
     pub limit: Limit,
+    /// How often a position may be searched, each time four times as long. Release 0.1.0 does not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub looks: Option<u8>,
     /// The searches that this run made, because they were not in the journal.
     pub searched: u64,
     /// The puzzles found.
     pub puzzles: u64,
     /// The names that the report is about; none for everyone.
     pub players: Vec<String>,
+    /// The one person that those names stand for, or the members of a club.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub people: Vec<Person>,
+    /// Whether the names came from a roster.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_club: bool,
     /// Whether they are engines, by more than three quarters of their games.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub by_engines: bool,
@@ -71,11 +81,11 @@ pub enum Evals {
     /// The engine searches every position.
     #[default]
     Search,
-    /// The games' own [%eval] comments; the engine searches only the worst moments and the puzzles.
+    /// The games' own [%eval] comments; the engine only explains mistakes and finds puzzles.
     Embedded,
 }
 
-/// Why a move was a mistake: the `reason` column of the tables. The first of these that fits is taken.
+/// Why a move was a mistake: the `reason` column of the tables. The simplest that fits is taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -96,6 +106,12 @@ pub enum Reason {
     MissedCapture,
     /// A fork was there to be played.
     MissedFork,
+    /// The engine's line loses two pawns' worth or more.
+    LostMaterial,
+    /// The engine's line loses one pawn's worth.
+    LostPawn,
+    /// The line of the better move wins material.
+    MissedMaterial,
     /// None of these, or one that a later release added.
     #[serde(other)]
     Other,
@@ -113,6 +129,9 @@ impl Reason {
             Self::AllowedFork => "allowed_fork",
             Self::MissedCapture => "missed_capture",
             Self::MissedFork => "missed_fork",
+            Self::LostMaterial => "lost_material",
+            Self::LostPawn => "lost_pawn",
+            Self::MissedMaterial => "missed_material",
             Self::Other => "other",
         }
     }
@@ -120,6 +139,6 @@ impl Reason {
     /// Whether the sentence that explains it names the better move.
     #[doc(hidden)]
     pub const fn names_better_move(self) -> bool {
-        matches!(self, Self::MissedCapture | Self::MissedFork)
+        matches!(self, Self::MissedCapture | Self::MissedFork | Self::MissedMaterial)
     }
 }

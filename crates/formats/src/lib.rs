@@ -27,6 +27,8 @@ mod kind;
 #[doc(hidden)]
 pub mod lab;
 mod label;
+#[doc(hidden)]
+pub mod lesson;
 mod limit;
 pub mod pipeline;
 pub mod puzzles;

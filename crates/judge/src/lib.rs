@@ -12,7 +12,7 @@ pub use win_percent::WinPercent;
 #[doc(hidden)]
 pub use {
     pool::{Error, Pool},
-    question::{Answer, Question, split, uci_line},
+    question::{Answer, Question, uci_line},
     searcher::Searcher,
     win_percent::capped,
 };

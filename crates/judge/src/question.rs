@@ -17,24 +17,24 @@ pub struct Question<'a> {
     pub variant: Variant,
     /// Moves to leave out. There is at least one other legal move.
     pub excluded: &'a [Move],
-    /// Whether to search four times as long.
-    pub is_deep: bool,
+    /// How many times the search is made four times as long.
+    pub deepenings: u8,
 }
 
 impl Question<'_> {
     /// For the best of all moves, at the usual limit.
     pub fn new(position: Position, variant: Variant) -> Self {
-        Self { position, variant, excluded: &[], is_deep: false }
+        Self { position, variant, excluded: &[], deepenings: 0 }
     }
 
     fn clock(&self) -> u16 {
         Some(self.position.halfmove_clock()).filter(|&clock| clock >= IRRELEVANT_CLOCK).unwrap_or(0)
     }
 
-    /// Stands for the question in memory. The journal has it in full.
+    /// Stands for the question in the index. The journal has it in full.
     pub(crate) fn key(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        (self.position.key(), self.clock(), self.variant, self.excluded, self.is_deep)
+        (self.position.key(), self.clock(), self.variant, self.excluded, self.deepenings)
             .hash(&mut hasher);
         hasher.finish()
     }
@@ -73,6 +73,9 @@ pub(crate) struct Record {
     excluded: String,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     deep: bool,
+    /// The deepenings after the one that `deep` stands for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    deeper: Option<u8>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     cp: Option<i32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -82,12 +85,16 @@ pub(crate) struct Record {
 
 impl Record {
     pub(crate) fn new(question: &Question, answer: &Answer) -> Self {
-        let (cp, mate) = split(Some(answer.eval));
+        let (cp, mate) = match answer.eval {
+            Eval::Centipawns(centipawns) => (Some(centipawns), None),
+            Eval::Mate(moves) => (None, Some(moves)),
+        };
         Self {
             fen: question.bare_position().to_string(),
             chess960: question.variant == Variant::Chess960,
             excluded: uci_line(question.excluded, Variant::Chess960),
-            deep: question.is_deep,
+            deep: question.deepenings > 0,
+            deeper: question.deepenings.checked_sub(1).filter(|&more| more > 0),
             cp,
             mate,
             line: uci_line(&answer.line, Variant::Chess960),
@@ -112,19 +119,8 @@ impl Record {
             eval: self.cp.map(Eval::Centipawns).or(self.mate.map(Eval::Mate))?,
         };
         let variant = if self.chess960 { Variant::Chess960 } else { Variant::Standard };
-        Some((
-            Question { position, variant, excluded: &excluded, is_deep: self.deep }.key(),
-            answer,
-        ))
-    }
-}
-
-/// An evaluation as two columns: centipawns, and moves to mate.
-pub fn split(eval: Option<Eval>) -> (Option<i32>, Option<i32>) {
-    match eval {
-        Some(Eval::Centipawns(centipawns)) => (Some(centipawns), None),
-        Some(Eval::Mate(moves)) => (None, Some(moves)),
-        None => (None, None),
+        let deepenings = self.deeper.unwrap_or(0).saturating_add(u8::from(self.deep));
+        Some((Question { position, variant, excluded: &excluded, deepenings }.key(), answer))
     }
 }
 

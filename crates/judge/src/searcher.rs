@@ -3,7 +3,6 @@
 //! An answer depends on nothing but the question, the engine and the limit, and a run folder has one
 //! engine and one limit. So results are the same on any number of threads and in any order.
 
-use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,7 +10,7 @@ use std::time::Duration;
 
 use plylab_players::{FaultKind, Limit, Reply, Request, Score};
 use plylab_rules::{Eval, Game, Move};
-use plylab_store::{Journal, Records, Run, journal_path};
+use plylab_store::{Index, Journal, Records, Run, journal_path};
 
 use crate::pool::{Error, Pool, lock};
 use crate::question::{Answer, Question, Record};
@@ -20,17 +19,30 @@ type Result<T> = std::result::Result<T, Error>;
 
 const JOURNAL: &str = "positions";
 /// The most half-moves kept of an engine's line.
-const LINE_PLIES: usize = 8;
-/// How much longer a deep search is, and how many plies that is worth.
+const LINE_PLIES: usize = 12;
+/// How much longer one deepening makes a search, and how many plies that is worth.
 const DEEP_FACTOR: u32 = 4;
 const DEEP_PLIES: u32 = 2;
 /// An engine is given up for hung after this long, and ten times what its limit should take.
 const PATIENCE: Duration = Duration::from_secs(60);
 const SLOW_NODES_PER_SECOND: u64 = 1000;
 
+/// The journal, and what finds an answer in it.
 struct Memory {
-    answers: HashMap<u64, Answer>,
     journal: Journal<Record>,
+    index: Index,
+    records: Records<Record>,
+}
+
+impl Memory {
+    fn recall(&mut self, key: u64) -> Result<Option<Answer>> {
+        let Some(offset) = self.index.get(key)? else { return Ok(None) };
+        Ok(self.records.read_at(offset)?.entry().map(|(_, answer)| answer))
+    }
+
+    fn keep(&mut self, key: u64, record: &Record) -> Result<()> {
+        Ok(self.index.insert(key, self.journal.append(record)?)?)
+    }
 }
 
 /// Answers questions from any thread.
@@ -43,26 +55,27 @@ pub struct Searcher<'a> {
 impl<'a> Searcher<'a> {
     /// Reads what the run's journal holds already.
     pub fn open(run: &Run, pool: Pool<'a>) -> Result<Self> {
-        let mut answers = HashMap::new();
-        let journal = run.journal(JOURNAL, |_, record: Record| answers.extend(record.entry()))?;
-        Ok(Self {
-            pool,
-            memory: Mutex::new(Memory { answers, journal }),
-            searched: AtomicU64::new(0),
-        })
+        let (mut index, mut indexed) = (Index::new()?, Ok(()));
+        let journal = run.journal(JOURNAL, |offset, record: Record| {
+            if let Some((key, _)) = record.entry().filter(|_| indexed.is_ok()) {
+                indexed = index.insert(key, offset);
+            }
+        })?;
+        indexed?;
+        let memory = Memory { records: journal.records()?, journal, index };
+        Ok(Self { pool, memory: Mutex::new(memory), searched: AtomicU64::new(0) })
     }
 
     /// Takes in the answers of the run in `folder`, which had the same engine and limit.
     pub fn learn_from(&self, folder: &Path) -> Result<()> {
-        let Memory { answers, journal } = &mut *lock(&self.memory);
+        let mut memory = lock(&self.memory);
         for record in Records::<Record>::open(&journal_path(folder, JOURNAL))? {
             self.pool.check_stop()?;
             let record = record?;
-            if let Some((key, answer)) =
-                record.entry().filter(|(key, _)| !answers.contains_key(key))
+            if let Some((key, _)) = record.entry()
+                && memory.index.get(key)?.is_none()
             {
-                journal.append(&record)?;
-                answers.insert(key, answer);
+                memory.keep(key, &record)?;
             }
         }
         Ok(())
@@ -81,18 +94,19 @@ impl<'a> Searcher<'a> {
     /// The answer from the journal, or else from a search.
     pub fn ask(&self, question: &Question) -> Result<Answer> {
         let key = question.key();
-        if let Some(answer) = lock(&self.memory).answers.get(&key) {
-            return Ok(answer.clone());
+        if let Some(answer) = lock(&self.memory).recall(key)? {
+            return Ok(answer);
         }
-        let limit = if question.is_deep { deepened(self.pool.limit()) } else { self.pool.limit() };
+        let limit = (0..question.deepenings).fold(self.pool.limit(), |limit, _| deepened(limit));
         let answer = self.search(question, limit)?;
         // Another thread may have had the same question, and then its answer stands.
         let mut memory = lock(&self.memory);
-        if !memory.answers.contains_key(&key) {
-            memory.journal.append(&Record::new(question, &answer))?;
-            self.searched.fetch_add(1, Ordering::Relaxed);
+        if let Some(first) = memory.recall(key)? {
+            return Ok(first);
         }
-        Ok(memory.answers.entry(key).or_insert(answer).clone())
+        memory.keep(key, &Record::new(question, &answer))?;
+        self.searched.fetch_add(1, Ordering::Relaxed);
+        Ok(answer)
     }
 
     fn search(&self, question: &Question, limit: Limit) -> Result<Answer> {

@@ -99,6 +99,17 @@ impl Spec {
         (self.source == Source::Builtin && self.level_name.is_some()).then_some(LEVEL_LIMIT)
     }
 
+    /// Whether it is the built-in engine with the network that ships, at full strength.
+    #[doc(hidden)]
+    pub fn plays_by_shipped_network(&self) -> bool {
+        let is_other = |(name, value): &(String, String)| match &*name.to_ascii_lowercase() {
+            "evalfile" => value != "default",
+            "uci_limitstrength" => value.eq_ignore_ascii_case("true"),
+            name => name == "weights",
+        };
+        self.source == Source::Builtin && !self.options.iter().any(is_other)
+    }
+
     /// The name given by `name=`.
     pub fn given_name(&self) -> Option<&str> {
         self.setting("name")

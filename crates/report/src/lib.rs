@@ -39,7 +39,17 @@ pub struct Report {
 /// Writes the `report.html` of the run in `folder`, replacing any older one.
 pub fn write(folder: &Path) -> Result<Report> {
     let folder = Folder::open(folder)?;
-    save(&page(&folder)?, &folder)
+    let page = page(&folder)?;
+    // A member's page is sent on alone, and should not name the rest of the club.
+    let mut manifest = folder.manifest().clone();
+    manifest.settings.as_object_mut().map(|settings| settings.shift_remove("roster"));
+    for (file, page) in pages::further_pages(&folder)? {
+        let path = folder.path(&file);
+        let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+        made.map_err(|cause| plylab_store::Error::Write { path: path.clone(), cause })?;
+        plylab_store::write_file(path, page.document(&manifest))?;
+    }
+    save(&page, &folder)
 }
 
 /// The same for a run that has not ended. `results` is a folder with its files as they stand.

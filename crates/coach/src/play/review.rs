@@ -32,7 +32,7 @@ fn finished(saved: &Saved) -> Answer<Game> {
 
 /// Why the move was bad, unless that would give away the move to find.
 fn clue(point: &TurningPoint) -> &str {
-    if point.names_better_move { "There was a piece to be won." } else { &point.explanation }
+    if point.names_better_move { "There was material to be won." } else { &point.explanation }
 }
 
 pub(crate) fn review(coach: &Coach, Which { id }: Which) -> Answer<Value> {

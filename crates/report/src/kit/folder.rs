@@ -15,12 +15,18 @@ use crate::{Error, Result};
 pub struct Folder {
     path: PathBuf,
     manifest: Manifest,
+    /// The way to it from the report that is being written: nothing, or a path that ends in `/`.
+    pub(crate) link_prefix: String,
 }
 
 impl Folder {
     /// Reads the folder's manifest.
     pub fn open(path: &Path) -> Result<Self> {
-        Ok(Self { path: path.to_owned(), manifest: Manifest::read(path)? })
+        Ok(Self {
+            path: path.to_owned(),
+            manifest: Manifest::read(path)?,
+            link_prefix: String::new(),
+        })
     }
 
     /// What the run is.

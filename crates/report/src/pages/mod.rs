@@ -11,6 +11,7 @@ mod puzzles;
 mod suite;
 mod train;
 mod tune;
+mod viewer;
 
 use plylab_formats::Kind;
 
@@ -27,6 +28,14 @@ pub(crate) fn page(folder: &Folder) -> Result<Page> {
     let warning =
         format!("This is shard {shard} alone. For the result, join the shards with plylab merge.");
     Ok(page.warnings([warning]))
+}
+
+/// The pages that go with it, each with its path within the folder.
+pub(crate) fn further_pages(folder: &Folder) -> Result<Vec<(String, Page)>> {
+    match Kind::named(&folder.manifest().kind) {
+        Some(Kind::Analyse) => analyse::member_pages(folder),
+        _ => Ok(Vec::new()),
+    }
 }
 
 fn page_of_kind(folder: &Folder, kind: Option<Kind>) -> Result<Page> {

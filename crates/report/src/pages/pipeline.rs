@@ -97,7 +97,8 @@ pub(super) fn page(folder: &Folder) -> Result<Page> {
     let mut last_answer = Html::default();
     let shown = shown_generation(&summary);
     for stage in summary.stages.iter().filter(|stage| stage.is_in(shown)) {
-        let run = Folder::open(&folder.path(&stage.of.folder))?;
+        let mut run = Folder::open(&folder.path(&stage.of.folder))?;
+        run.link_prefix = format!("{}/", stage.of.folder);
         let mut page = super::page(&run)?;
         last_answer = page.answer.clone();
         page.title = stage.heading();

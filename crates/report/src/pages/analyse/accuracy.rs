@@ -44,6 +44,8 @@ pub(super) struct Accuracy {
     phases: Vec<Row>,
     time_left: Vec<Row>,
     colors: Vec<Row>,
+    /// Release 0.1.0 counted the moves of decided games too.
+    is_of_undecided: bool,
 }
 
 impl Accuracy {
@@ -58,6 +60,7 @@ impl Accuracy {
             Row::new(label, &colors.iter().find(|group| group.key.name == name)?.mean)
         };
         Ok(Self {
+            is_of_undecided: seats.has("was_winning")?,
             phases: rows(&PHASES)?,
             time_left: rows(&TIME_LEFT)?,
             colors: [("White", "white"), ("Black", "black")]
@@ -110,9 +113,15 @@ impl Accuracy {
             }
             section = section.with(chart);
         }
+        section = section.note(match self.is_of_undecided {
+            true => "Phases and clocks are compared in undecided positions, where the player’s winning \
+                     chances were from 20% to 80%. In a decided one almost any move is accurate.",
+            false => "This run counted the moves of decided positions too, where almost any move is \
+                      accurate. That flatters the endgame; analyse the games again to leave them out.",
+        });
         if self.time_left.is_empty() {
             section =
-                section.note("These games have no clock times, so there is no chart by time left.");
+                section.note("These moves have no clock times, so there is no chart by time left.");
         }
         if charts.iter().flat_map(|(_, rows)| rows.iter()).any(|row| row.games < FEW_GAMES) {
             section = section.note(FEW_NOTE);

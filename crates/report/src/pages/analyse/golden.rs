@@ -4,7 +4,7 @@ use plylab_stats::{Estimate, wilson};
 use polars::prelude::col;
 use serde::Deserialize;
 
-use super::seats::{FEW_GAMES, FEW_NOTE, Group, Score, Seats, cell, few_mark};
+use super::seats::{FEW_GAMES, FEW_NOTE, Group, Score, Seats, cell, few_mark, in_percent};
 use crate::Result;
 use crate::kit::{Html, Section, Table, html, number};
 
@@ -37,7 +37,7 @@ struct Side {
 
 impl Side {
     fn cell(&self) -> Html {
-        cell(self.score.estimate(), few_mark(self.score.finished))
+        cell(self.score.estimate(), few_mark(self.score.finished()))
     }
 }
 
@@ -49,8 +49,7 @@ struct Rule {
 
 impl Rule {
     fn share_kept(&self) -> Estimate {
-        let Estimate { value, ci95 } = wilson(self.kept.games, self.kept.games + self.broken.games);
-        Estimate { value: 100.0 * value, ci95: ci95.map(|end| 100.0 * end) }
+        in_percent(wilson(self.kept.games, self.kept.games + self.broken.games))
     }
 }
 
@@ -104,7 +103,7 @@ impl Rules {
             .0
             .iter()
             .flat_map(|rule| [rule.kept, rule.broken])
-            .any(|side| (1..FEW_GAMES).contains(&side.score.finished))
+            .any(|side| (1..FEW_GAMES).contains(&side.score.finished()))
         {
             section = section.note(FEW_NOTE);
         }

@@ -29,7 +29,7 @@ pub(super) fn players(seats: &Seats) -> Result<Option<Section>> {
     let groups: Vec<Group<Named>> = seats.groups(&[("name", col("player"))], PLAYERS_SHOWN)?;
     let section =
         section("Players", "Player", &groups, PLAYERS_SHOWN, |player| player.name.clone());
-    Ok(section.map(|section| section.note("Add --player NAME for a report about one of them.")))
+    Ok(section.map(|section| section.note("Add --player NAME for a lesson that compares one of them with others of their rating, or --roster FILE for several.")))
 }
 
 fn section<K>(

@@ -1,19 +1,27 @@
 //! The page of `plylab analyse`: what to work on, and the evidence for it.
 
 mod accuracy;
+mod club;
 mod faults;
 mod golden;
 mod groups;
+mod lesson;
 mod moments;
+mod record;
+mod repertoire;
 mod seats;
 mod trend;
 
 use plylab_formats::analyse::{Advice, Evals, Summary};
+use plylab_formats::lesson::Person;
 use plylab_stats::Mean;
 
 use crate::Result;
 use crate::kit::{Figure, Folder, Html, Page, Section, html, number};
 
+use faults::Faults;
+use record::Record;
+use repertoire::Repertoire;
 use seats::Seats;
 
 /// With fewer games than this, the page opens with a warning.
@@ -21,82 +29,157 @@ const ENOUGH_GAMES: u64 = 20;
 
 pub(super) fn page(folder: &Folder) -> Result<Page> {
     let summary: Summary = folder.summary()?;
+    match summary.people.first() {
+        _ if summary.is_club => club::page(folder, &summary),
+        Some(person) => personal_page(folder, &summary, person),
+        None => general_page(folder, &summary),
+    }
+}
+
+/// The page of each member of a club who has games, with its path.
+pub(super) fn member_pages(folder: &Folder) -> Result<Vec<(String, Page)>> {
+    let summary: Summary = folder.summary()?;
+    let members =
+        (1..).zip(&summary.people).filter(|(_, person)| summary.is_club && person.games > 0);
+    members
+        .map(|(number, person)| Ok((person.page(number), personal_page(folder, &summary, person)?)))
+        .collect()
+}
+
+fn personal_page(folder: &Folder, summary: &Summary, person: &Person) -> Result<Page> {
+    let seats = Seats::new(folder)?.only("member", &person.name);
+    let (games, faults, rules) =
+        (seats.by_game()?, Faults::read(&seats)?, golden::Rules::read(&seats)?);
+    let (record, repertoire) = (Record::read(&seats)?, Repertoire::read(&seats)?);
+    let member = summary.is_club.then_some(&*person.name);
+    let name =
+        if summary.is_club { None } else { seats.commonest_name()? }.unwrap_or(person.name.clone());
+
+    let mut advice = lesson::advice(person);
+    if advice.is_empty() {
+        advice.extend(
+            faults
+                .advice("a game")
+                .take(1)
+                .map(|it| html!("The commonest mistake with a plain cause. {}", it)),
+        );
+    }
+    advice.extend(repertoire.advice().into_iter().chain(rules.advice()));
+    let rest = match is_advised(summary) {
+        true => html!(". {}", lesson::headline(person)),
+        false if summary.is_club => html!("."),
+        false => marks(summary),
+    };
+    let class = record.main_time_class();
+    let trend = match class {
+        Some(class) => trend::section(&seats.only("time_class", class).by_game()?, Some(class))?,
+        None => trend::section(&games, None)?,
+    };
+    let page = Page::new(format!("Games of {name}"), answer(&name, person.games, &games, rest)?)
+        .warnings(person.doubt())
+        .warnings(small_sample(person.games))
+        .warnings(warnings(summary));
+    Ok(with_figures(page, person.games, &games, "a game")?
+        .section(work(summary, advice, &faults))
+        .section(lesson::section(person).filter(|_| !summary.by_engines || is_advised(summary)))
+        .section(moments::section(folder, member)?)
+        .section(record.section())
+        .section(match repertoire.section() {
+            None => groups::openings(&seats)?,
+            tree => tree,
+        })
+        .section(accuracy::Accuracy::read(&seats, &games)?.section())
+        .section(trend)
+        .section(rules.section().filter(|_| is_advised(summary)))
+        .section(method(summary)))
+}
+
+/// The page about everyone, and that of release 0.1.0 about one player.
+fn general_page(folder: &Folder, summary: &Summary) -> Result<Page> {
     let seats = Seats::new(folder)?;
-    let games = seats.by_game()?;
-    let overall = games.mean("accuracy")?;
-    let faults = faults::Faults::read(&seats)?;
+    let (games, faults, rules) =
+        (seats.by_game()?, Faults::read(&seats)?, golden::Rules::read(&seats)?);
     let accuracy = accuracy::Accuracy::read(&seats, &games)?;
-    let rules = golden::Rules::read(&seats)?;
     let is_personal = !summary.players.is_empty();
     let name = if is_personal { seats.commonest_name()? } else { None };
     let per_game = if is_personal { "a game" } else { "a player and game" };
 
-    let advice: Vec<Html> =
-        faults.advice(per_game).chain(accuracy.advice()).chain(rules.advice()).collect();
-    let puzzles = (summary.puzzles > 0).then(|| {
-        let puzzles = number::counted(summary.puzzles, "puzzle");
-        html!("<strong>Practise.</strong> <code>puzzles.csv</code> holds {} from the mistakes in these games.", puzzles)
-    });
-    let work = if is_advised(&summary) {
-        let list = advice.iter().cloned().chain(puzzles);
-        (!advice.is_empty())
-            .then(|| Section::new("What to work on").list(list).with(faults.chart()))
-    } else {
-        faults.commonest().map(|_| Section::new("Mistakes").with(faults.chart()))
+    let advice = faults.advice(per_game).chain(accuracy.advice()).chain(rules.advice()).collect();
+    let rest = match faults.commonest() {
+        Some(_) if !is_advised(summary) => marks(summary),
+        Some(lesson) => html!("; the commonest mistake to work on is <strong>{}</strong>.", lesson),
+        None => html!(", with no mistake or blunder."),
     };
     let title = name.as_ref().map_or("Game analysis".into(), |name| format!("Games of {name}"));
-    Ok(Page::new(title, answer(&summary, name.as_deref(), &overall, &faults))
-        .warnings(warnings(&summary))
-        .figure(Figure::new("Games", number::count(summary.games)))
-        .figure(figure("Accuracy", &overall, 1, 100.0))
-        .figure(figure("Centipawns lost a move", &games.mean("acpl")?, 0, f64::INFINITY))
-        .figure(figure(
-            &format!("Blunders {per_game}"),
-            &games.mean("blunder_rate")?,
-            1,
-            f64::INFINITY,
-        ))
-        .section(work)
-        .section(moments::section(folder)?)
+    let page = Page::new(
+        title,
+        answer(name.as_deref().unwrap_or("The players"), summary.games, &games, rest)?,
+    )
+    .warnings(small_sample(summary.games))
+    .warnings(warnings(summary));
+    Ok(with_figures(page, summary.games, &games, per_game)?
+        .section(work(summary, advice, &faults))
+        .section(moments::section(folder, None)?)
         .section(accuracy.section())
         .section(groups::openings(&seats)?)
-        .section(trend::section(&games)?)
-        .section(rules.section().filter(|_| is_advised(&summary)))
+        .section(trend::section(&games, None)?)
+        .section(rules.section().filter(|_| is_advised(summary)))
         .section(if is_personal { None } else { groups::players(&seats)? })
-        .section(method(&summary)))
+        .section(method(summary)))
 }
 
 fn is_advised(summary: &Summary) -> bool {
     summary.advice.map_or(!summary.by_engines, |advice| advice == Advice::Always)
 }
 
-fn answer(summary: &Summary, name: Option<&str>, accuracy: &Mean, faults: &faults::Faults) -> Html {
-    let games = number::counted(summary.games - summary.games_without_evals, "game");
+/// The first sentence, of which `rest` follows the accuracy.
+fn answer(who: &str, played: u64, games: &Seats, rest: Html) -> Result<Html> {
+    let accuracy = games.mean("accuracy")?;
     if accuracy.count() == 0 {
-        return html!("There is no move to judge in {}.", games);
+        return Ok(html!("There is no move to judge in {}.", number::counted(played, "game")));
     }
-    let (who, percent) = (name.unwrap_or("The players"), number::fixed(accuracy.mean(), 0));
-    let lesson = match faults.commonest() {
-        Some(_) if !is_advised(summary) => html!(
-            ", {} and {}",
-            number::counted(summary.mistakes, "mistake"),
-            number::counted(summary.blunders, "blunder")
-        ),
-        Some(lesson) => html!("; the first thing to work on is <strong>{}</strong>", lesson),
-        None => html!(", with no mistake or blunder"),
+    let (games, percent) =
+        (number::counted(accuracy.count(), "game"), number::fixed(accuracy.mean(), 0));
+    Ok(html!("{} played {} with <strong>{}% accuracy</strong>{}", who, games, percent, rest))
+}
+
+fn marks(summary: &Summary) -> Html {
+    html!(
+        ", {} and {}.",
+        number::counted(summary.mistakes, "mistake"),
+        number::counted(summary.blunders, "blunder")
+    )
+}
+
+fn work(summary: &Summary, mut advice: Vec<Html>, faults: &Faults) -> Option<Section> {
+    let chart = faults.commonest().map(|_| faults.chart());
+    if !is_advised(summary) {
+        return chart.map(|chart| Section::new("Mistakes").with(chart));
+    }
+    let source = match summary.people.len() {
+        0 => "from the mistakes in these games",
+        1 => "from the winning moves that this player missed",
+        _ => "from the winning moves that the club’s members missed",
     };
-    html!("{} played {} with <strong>{}% accuracy</strong>{}.", who, games, percent, lesson)
+    advice.extend((summary.puzzles > 0 && !advice.is_empty()).then(|| {
+        let puzzles = number::counted(summary.puzzles, "puzzle");
+        html!("<strong>Practise.</strong> <code>puzzles.csv</code> holds {} {}.", puzzles, source)
+    }));
+    (!advice.is_empty()).then(|| Section::new("What to work on").list(advice).with(chart))
+}
+
+fn small_sample(games: u64) -> Option<String> {
+    (games < ENOUGH_GAMES).then(|| {
+        let games = number::counted(games, "game");
+        format!(
+            "This is a small sample of {games}. Trust the moments below more than the averages."
+        )
+    })
 }
 
 fn warnings(summary: &Summary) -> impl Iterator<Item = String> {
     let games = |count| number::counted(count, "game");
     [
-        (summary.games < ENOUGH_GAMES).then(|| {
-            format!(
-                "This is a small sample of {}. Trust the moments below more than the averages.",
-                games(summary.games)
-            )
-        }),
         (summary.counts.skipped > 0).then(|| {
             format!(
                 "{} could not be read; plylab pgn check says why.",
@@ -112,6 +195,19 @@ fn warnings(summary: &Summary) -> impl Iterator<Item = String> {
     ]
     .into_iter()
     .flatten()
+}
+
+fn with_figures(page: Page, played: u64, games: &Seats, per_game: &str) -> Result<Page> {
+    Ok(page
+        .figure(Figure::new("Games", number::count(played)))
+        .figure(figure("Accuracy", &games.mean("accuracy")?, 1, 100.0))
+        .figure(figure("Centipawns lost a move", &games.mean("acpl")?, 0, f64::INFINITY))
+        .figure(figure(
+            &format!("Blunders {per_game}"),
+            &games.mean("blunder_rate")?,
+            1,
+            f64::INFINITY,
+        )))
 }
 
 fn figure(label: &str, mean: &Mean, decimals: usize, most: f64) -> Figure {
@@ -131,7 +227,13 @@ fn method(summary: &Summary) -> Section {
             limit
         )
     } else {
-        html!("Each position was searched by {} at {}.", engine, limit)
+        let deepest = summary
+            .looks
+            .filter(|&looks| looks > 1)
+            .map(|looks| 4u64.saturating_pow(u32::from(looks) - 1));
+        let again = deepest
+            .map(|times| format!(", and up to {times} times as long where a mark was close"));
+        html!("Each position was searched by {} at {}{}.", engine, limit, again)
     };
     let caution = (summary.by_engines && summary.evals != Evals::Embedded).then_some(
         " The players are engines: if they are stronger than that, a mistake may be the judge’s own.",

@@ -1,6 +1,6 @@
 //! Queries of `seats.parquet`, which has a row for each player in each game.
 
-use plylab_stats::{Estimate, Mean, wilson};
+use plylab_stats::{Estimate, Mean, Trinomial, shares, wilson};
 use polars::prelude::{DataType, Expr, IntoLazy, LazyFrame, SortMultipleOptions, col, len, lit};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -51,21 +51,37 @@ pub(super) struct Group<K> {
 
 #[derive(Clone, Copy, Default, Deserialize)]
 pub(super) struct Score {
-    points: f64,
-    /// The games that have a result.
-    pub(super) finished: u64,
+    pub(super) wins: u64,
+    pub(super) draws: u64,
+    pub(super) losses: u64,
 }
 
 impl Score {
-    /// The share of the points in percent. Wilson's interval takes draws for half wins and half
-    /// losses, which makes it a little wide, but it holds when every game was won.
-    pub(super) fn estimate(&self) -> Option<Estimate> {
-        let end = |wins: f64, end: usize| 100.0 * wilson(wins as u64, self.finished).ci95[end];
-        (self.finished > 0).then(|| Estimate {
-            value: 100.0 * self.points / self.finished as f64,
-            ci95: [end(self.points.floor(), 0), end(self.points.ceil(), 1)],
-        })
+    /// That of games with these points, where they have a result.
+    pub(super) fn of(points: impl Iterator<Item = Option<f64>> + Clone) -> Self {
+        let [wins, draws, losses] =
+            [1.0, 0.5, 0.0].map(|it| points.clone().filter(|&of| of == Some(it)).count() as u64);
+        Self { wins, draws, losses }
     }
+
+    /// The games that have a result.
+    pub(super) fn finished(&self) -> u64 {
+        self.wins + self.draws + self.losses
+    }
+
+    /// The share of the points in percent.
+    pub(super) fn estimate(&self) -> Option<Estimate> {
+        shares::score(&Trinomial::new([self.losses, self.draws, self.wins])).map(in_percent)
+    }
+}
+
+pub(super) fn in_percent(Estimate { value, ci95 }: Estimate) -> Estimate {
+    Estimate { value: 100.0 * value, ci95: ci95.map(|end| 100.0 * end) }
+}
+
+/// A share of some games in percent, unless there are none.
+pub(super) fn share(hits: u64, games: u64) -> Option<Estimate> {
+    (games > 0).then(|| in_percent(wilson(hits, games)))
 }
 
 /// A mean from 0 to 100. One game could be anywhere in that range.
@@ -103,6 +119,22 @@ fn moments(column: &str) -> [Expr; 3] {
 impl<'a> Seats<'a> {
     pub(super) fn new(folder: &'a Folder) -> Result<Self> {
         Ok(Self { folder, table: folder.scan("seats")? })
+    }
+
+    /// Those whose `column` has this text.
+    pub(super) fn only(&self, column: &str, text: &str) -> Self {
+        Self { folder: self.folder, table: self.table.clone().filter(col(column).eq(lit(text))) }
+    }
+
+    /// Whether the table has a column, which that of an earlier release may lack.
+    pub(super) fn has(&self, column: &str) -> Result<bool> {
+        Ok(self.table.clone().collect_schema()?.contains(column))
+    }
+
+    /// Every row, which suits the seats of one person.
+    pub(super) fn rows<T: DeserializeOwned>(&self, columns: &[&str]) -> Result<Vec<T>> {
+        self.folder
+            .rows(self.table.clone().select(Vec::from_iter(columns.iter().map(|&name| col(name)))))
     }
 
     /// One row for each judged game, with the mean of its seats. The two players of a game go
@@ -143,8 +175,9 @@ impl<'a> Seats<'a> {
             .fold(self.table.clone(), |table, (_, key)| table.filter(key.clone().is_not_null()));
         let mut aggregates = vec![
             len().alias("games"),
-            col("points").sum(),
-            col("points").count().alias("finished"),
+            col("points").eq(lit(1.0)).sum().alias("wins"),
+            col("points").eq(lit(0.5)).sum().alias("draws"),
+            col("points").eq(lit(0.0)).sum().alias("losses"),
             col("blunders").sum(),
         ];
         aggregates.extend(moments("accuracy"));

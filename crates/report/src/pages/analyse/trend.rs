@@ -56,7 +56,12 @@ fn by_date(seats: &Seats) -> Result<Vec<Stretch>> {
     Ok(stretches(seats.groups(&[("step", day)], MOST_DAYS)?))
 }
 
-fn date(step: i64) -> String {
+/// A day's place on the axis.
+pub(super) fn step(year: i64, month: i64, day: i64) -> i64 {
+    (12 * year + month - 1) * MONTH_DAYS + day - 1
+}
+
+pub(super) fn date(step: i64) -> String {
     let (day, month) = (step % MONTH_DAYS + 1, step / MONTH_DAYS);
     format!("{day} {} {}", MONTHS[month.rem_euclid(12) as usize], month / 12)
 }
@@ -72,8 +77,9 @@ fn by_order(seats: &Seats) -> Result<Vec<Stretch>> {
     Ok(stretches(seats.groups(&[("step", first_of_block)], MOST_BLOCKS)?))
 }
 
-/// Accuracy by date or, if the dates give no two points, in the order of the input.
-pub(super) fn section(seats: &Seats) -> Result<Option<Section>> {
+/// Accuracy by date or, if the dates give no two points, in the order of the input. The seats are
+/// those of `time_class`, if one is named.
+pub(super) fn section(seats: &Seats, time_class: Option<&str>) -> Result<Option<Section>> {
     let dated = by_date(seats)?;
     let is_dated = dated.len() > 1;
     let points = if is_dated { dated } else { by_order(seats)? };
@@ -83,8 +89,9 @@ pub(super) fn section(seats: &Seats) -> Result<Option<Section>> {
         .collect();
     let [(_, first), .., (_, last)] = estimates[..] else { return Ok(None) };
 
+    let kind = time_class.map(|class| format!("{class} ")).unwrap_or_default();
     let mut chart = Lines::new(
-        "Accuracy of games",
+        format!("Accuracy of {kind}games"),
         if is_dated { "Date" } else { "Game, in the order of the input" },
     )
     .line("Accuracy", estimates.iter().map(|(x, estimate)| (*x, estimate.value)))
@@ -99,8 +106,8 @@ pub(super) fn section(seats: &Seats) -> Result<Option<Section>> {
     };
     let (first, last) = (with_interval(Some(first)), with_interval(Some(last)));
     Ok(Some(
-        Section::new("Over time")
-            .text(format!("Accuracy was {first} in the first games and {last} in the last: {change}."))
+        Section::new("Accuracy over time")
+            .text(format!("Accuracy was {first} in the first {kind}games and {last} in the last: {change}."))
             .with(chart)
             .note("Each point stands for the games from there up to the next point, and for at least ten."),
     ))

@@ -2,7 +2,7 @@
 
 mod game;
 mod parting;
-mod viewer;
+mod scores;
 
 use plylab_formats::games::Duel;
 use polars::prelude::{Expr, col, len, lit};
@@ -16,6 +16,7 @@ use super::{has_searches, keeps_colours, pair_or_game, points_of};
 use crate::{
     Error, Result,
     kit::{Folder, Html, Section, html, number},
+    pages::viewer,
 };
 
 /// So that the page does not grow with the run.
@@ -128,7 +129,7 @@ fn lost_game(row: &Row, game: &Game, names @ [loser, winner]: [&str; 2]) -> Html
         Parting::Never => (html!("The scores never parted."), game.moves.len()),
         Parting::Unknown => (why_unknown(row, game, names), game.moves.len()),
     };
-    let viewer = viewer::viewer(game, names, shown, matches!(parting, Parting::At(_)));
+    let viewer = scores::viewer(game, names, shown, matches!(parting, Parting::At(_)));
     html!("<p><strong>Game {}.</strong> {}. {}</p>\n{}", row.game, row.reason, finding, viewer)
 }
 
