@@ -29,10 +29,20 @@ pub(crate) fn next_capture(position: &Position) -> Option<Move> {
     search(position, 0, -MATE, MATE).1
 }
 
+/// What `mv` captures and promotes to.
+pub(crate) fn taken(position: &Position, mv: Move) -> i32 {
+    -balance(&position.after(mv)) - balance(position)
+}
+
 /// Whether the side to move has a move that gains `amount`, when the captures have been made.
-pub(crate) fn can_gain(position: &Position, amount: i32) -> bool {
+fn can_gain(position: &Position, amount: i32) -> bool {
     let wanted = balance(position) + amount;
     search(position, 1, wanted - 1, wanted).0 >= wanted
+}
+
+/// Whether a move that costs `loss` hangs a piece: one that another move would have kept.
+pub(crate) fn hangs_piece(position: &Position, loss: i32) -> bool {
+    loss >= PIECE && can_gain(position, PIECE - loss)
 }
 
 /// Whether `mv` gains `amount` against any play for `depth` half-moves, and the captures after it.
@@ -112,10 +122,8 @@ pub(crate) fn winning_fork(position: &Position) -> Option<(Move, Bitboard)> {
 
 /// The moves to the shortest mate and its first move, if it takes one move or two.
 pub(crate) fn short_mate(position: &Position) -> Option<(i32, Move)> {
-    let first = |moves| {
-        Some((moves, position.legal_moves().into_iter().find(|&mv| mates(position, mv, moves))?))
-    };
-    first(1).or_else(|| first(2))
+    let in_two = || position.legal_moves().into_iter().find(|&mv| mates(position, mv, 2));
+    threats::mate_in_one(position).map(|mv| (1, mv)).or_else(|| Some((2, in_two()?)))
 }
 
 /// Whether `mv` mates at once or, if `moves` is 2, on the next move against any reply.

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 use crate::annotate;
 use crate::assess::Node;
+use crate::clock;
 use crate::error::Result;
 use crate::judge::Judge;
 use crate::lesson::{Evidence, Pupil, Slips};
@@ -61,12 +62,13 @@ impl Entry {
         annotator: Option<&str>,
     ) -> Self {
         let review = Review::new(game, nodes);
-        let totals = review.totals();
+        let (totals, timings) = (review.totals(), clock::timings(game));
         let subjects = || Color::ALL.into_iter().filter(|&color| filter.is_subject(game, color));
         let person = |color| people.find(game.player(color));
         let seat = |color: Color| {
             let member = person(color).map(|person| &*people.names[person]);
-            (seats::row(&review, color, &totals[color.index()], member), totals[color.index()])
+            let totals = totals[color.index()];
+            (seats::row(&review, color, &totals, &timings, member), totals)
         };
         let shares = if people.names.is_empty() {
             let (moments, candidates) =

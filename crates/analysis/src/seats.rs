@@ -6,7 +6,7 @@ use plylab_rules::{Color, San, Variant};
 use plylab_store::row;
 use plylab_tactics::golden::GoldenRules;
 
-use crate::clock::{self, Timing};
+use crate::clock::Timing;
 use crate::explain::{Reason, numbered};
 use crate::measure::WinPercent;
 use crate::phase::Phase;
@@ -199,10 +199,10 @@ pub(crate) fn row(
     review: &Review,
     color: Color,
     totals: &Totals,
+    timings: &[Option<Timing>],
     member: Option<&str>,
 ) -> (SeatRow, RecordRow) {
-    let timings = clock::timings(review.game);
-    (SeatRow::new(review, color, totals, &timings), RecordRow::new(review, color, &timings, member))
+    (SeatRow::new(review, color, totals, timings), RecordRow::new(review, color, timings, member))
 }
 
 /// The mistakes and blunders of one kind.

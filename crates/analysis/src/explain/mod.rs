@@ -141,7 +141,6 @@ impl Case {
     /// The capture that the move allows, and what the two moves lose together, if that is a piece
     /// that another move would have kept.
     fn hung_piece(&self, next: &Position) -> Option<(Move, i32)> {
-        let taken = -material::balance(next) - material::balance(&self.position);
         let engines =
             self.refutation.first().and_then(|&mv| Some((mv, material::piece_won(next, mv)?)));
         // The board's own finding may be a trap that the engine sees through.
@@ -154,9 +153,8 @@ impl Case {
             .into_iter()
             .flatten()
             .max_by_key(|&(_, gain)| gain)?;
-        let loss = gain - taken;
-        (loss >= PIECE && material::can_gain(&self.position, PIECE - loss))
-            .then_some((capture, loss))
+        let loss = gain - material::taken(&self.position, self.played);
+        material::hangs_piece(&self.position, loss).then_some((capture, loss))
     }
 
     /// The capture of a piece in place of the move, unless the move wins it too.

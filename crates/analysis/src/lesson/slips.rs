@@ -151,13 +151,13 @@ impl Turn<'_> {
     /// What the move allows, and another would not have.
     fn allowed(&self) -> Option<Skill> {
         let &Self { position, played, .. } = self;
-        let taken = -material::balance(&position.after(played)) - material::balance(position);
+        let taken = material::taken(position, played);
         let is_safe = |&mv: &Move| threats::mate_in_one(&position.after(mv)).is_none();
         match self.allowed {
             Shot::Mate => position.legal_moves().iter().any(is_safe).then_some(Skill::AllowedMate),
-            Shot::Capture(_, gain) => (gain - taken >= PIECE
-                && material::can_gain(position, PIECE + taken - gain))
-            .then_some(Skill::HungPiece),
+            Shot::Capture(_, gain) => {
+                material::hangs_piece(position, gain - taken).then_some(Skill::HungPiece)
+            }
             Shot::Fork(_) => (taken < PIECE).then_some(Skill::AllowedFork),
             Shot::Nothing => None,
         }
