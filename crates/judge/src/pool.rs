@@ -11,6 +11,9 @@ use plylab_rules::Game;
 
 /// An engine can fail on every other position, so only this many restarts get a warning.
 const MAX_WARNINGS: u32 = 10;
+/// A player is replaced after this many searches, as engines leak. Ethereal 12 keeps the stack of
+/// each one, and falls silent when the system has no more to give, after about 32,000.
+const MAX_SEARCHES: u32 = 10_000;
 
 /// Why a question got no answer.
 #[derive(Debug, thiserror::Error)]
@@ -29,9 +32,12 @@ pub struct Pool<'a> {
     engine: Entrant,
     limit: Limit,
     watch: Watch<'a>,
-    idle: Mutex<Vec<Box<dyn Player>>>,
+    idle: Mutex<Vec<Idle>>,
     restarts: AtomicU32,
 }
+
+/// A player, and the searches that it has made.
+type Idle = (Box<dyn Player>, u32);
 
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -79,11 +85,16 @@ impl<'a> Pool<'a> {
         Ok(reply)
     }
 
-    fn attempt(&self, idle: Option<Box<dyn Player>>, request: &Request) -> Result<Reply, Fault> {
-        let mut player = idle.map_or_else(|| self.engine.start(self.limit), Ok)?;
+    fn attempt(&self, idle: Option<Idle>, request: &Request) -> Result<Reply, Fault> {
+        let (mut player, searches) = match idle {
+            Some(idle) => idle,
+            None => (self.engine.start(self.limit)?, 0),
+        };
         player.new_game(request.game.variant())?;
         let reply = player.think(request)?;
-        lock(&self.idle).push(player);
+        if searches + 1 < MAX_SEARCHES {
+            lock(&self.idle).push((player, searches + 1));
+        }
         Ok(reply)
     }
 
@@ -116,15 +127,15 @@ mod tests {
 
     use super::*;
 
-    /// What a pool makes of an engine whose first `crashes` searches end its process.
-    fn ask(crashes: u32) -> (Result<Reply, Error>, Vec<String>) {
+    /// The last of so many answers, from an engine whose process ends in a search if the shell
+    /// command `crashes` succeeds.
+    fn ask(searches: u32, crashes: &str) -> (Result<Reply, Error>, Vec<String>) {
         let folder = tempfile::tempdir().unwrap();
-        let (program, log) = (folder.path().join("flaky"), folder.path().join("searches"));
-        let log = log.display();
+        let program = folder.path().join("flaky");
         let script = format!(
             "#!/bin/sh\nwhile read -r line; do case $line in\n\
              uci) echo uciok;; isready) echo readyok;; quit) exit;;\n\
-             go*) echo >> '{log}'; [ $(wc -l < '{log}') -le {crashes} ] && exit 3\n\
+             go*) {crashes} && exit 3\n\
              echo 'info depth 1 score cp 20'; echo 'bestmove e2e4';;\nesac; done\n"
         );
         std::fs::write(&program, script).unwrap();
@@ -137,20 +148,28 @@ mod tests {
             }
         });
         let pool = Pool::new(spec.prepare(&Context::default()).unwrap(), Limit::Depth(1), &watch);
-        let reply = pool.think(&Request::new(&Game::default(), pool.limit()));
+        let think = || pool.think(&Request::new(&Game::default(), pool.limit()));
+        let reply = (1..searches).fold(think(), |earlier, _| earlier.and_then(|_| think()));
         (reply, lock(&warnings).clone())
     }
 
     #[test]
     fn an_engine_that_crashes_is_started_again_once_and_not_in_silence() {
-        let (reply, warnings) = ask(1);
+        let (reply, warnings) = ask(1, r#"mkdir "$0.crashed" 2>/dev/null"#);
         assert_eq!(reply.unwrap().mv.to().to_string(), "e4");
         assert_eq!(warnings.len(), 1);
         assert!(warnings[0].starts_with("flaky exited with status 3"), "{warnings:?}");
 
-        let (reply, _) = ask(2);
+        let (reply, _) = ask(1, "true");
         assert!(
             matches!(reply, Err(Error::Engine { fault, .. }) if fault.kind == FaultKind::Crash)
         );
+    }
+
+    #[test]
+    fn an_engine_is_replaced_before_it_wears_out() {
+        let worn_out = format!("[ $((searches += 1)) -gt {MAX_SEARCHES} ]");
+        let (reply, warnings) = ask(MAX_SEARCHES + 1, &worn_out);
+        assert!(reply.is_ok() && warnings.is_empty(), "{warnings:?}");
     }
 }
