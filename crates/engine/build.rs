@@ -6,12 +6,14 @@ use std::{
 };
 
 /// From the top of the repository: the engine, the crates that it plays by, and the data in it.
-const SOURCES: [&str; 8] = [
+const SOURCES: [&str; 10] = [
     "crates/engine/src",
     "crates/rules/build",
     "crates/rules/src",
     "crates/stats/src/rng.rs",
     "crates/tactics/src",
+    "data/foresight.nnue",
+    "data/levels-lichess.toml",
     "data/levels.toml",
     "data/network.nnue",
     "data/weights.toml",

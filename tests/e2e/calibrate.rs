@@ -121,6 +121,26 @@ fn a_bot_that_plays_like_some_people_gets_their_rating() {
 }
 
 #[test]
+fn a_rating_beyond_the_people_says_so_on_the_terminal_and_in_the_headline() {
+    let lab = Lab::new();
+    lab.write("people.pgn", people("chess.com", &[(300, 300), (500, 500)], 30));
+    let line = "calibrate --human people.pgn --highest 500 --judge builtin,depth=2 \
+                --engine builtin,level=1500 --out run";
+    let text = lab.run(line).exits(0).stdout;
+    assert!(text.contains("level 1500, no search") && !text.contains("nodes="), "{text}");
+    assert!(text.contains("a guess beyond the people's ratings"), "{text}");
+    assert!(text.contains("is beyond the data: it errs less"), "{text}");
+}
+
+#[test]
+fn the_lichess_levels_are_tested_by_name_against_their_own_figures() {
+    let summary =
+        Lab::new().run("calibrate --levels lichess-rapid --games 10 --json").exits(0).json();
+    assert_eq!((&summary["pool"], &summary["focus"]), (&json!("Lichess rapid"), &json!(1100)));
+    assert_eq!(summary["warnings"], json!([]));
+}
+
+#[test]
 #[ignore = "needs Stockfish and the shared games"]
 fn a_small_sample_of_real_games_rates_level_500_between_375_and_625() {
     let games = shared("data/human/chesscom.pgn.zst");

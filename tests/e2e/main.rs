@@ -38,6 +38,7 @@ mod shards;
 mod slurm;
 mod spsa;
 mod stats;
+mod strength;
 mod support;
 mod syzygy;
 mod tournaments;

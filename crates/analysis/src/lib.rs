@@ -25,6 +25,7 @@ mod measure;
 mod merge;
 mod moments;
 mod output;
+mod peers;
 mod phase;
 mod players;
 mod puzzle;

@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::explain::{Case, Reason, numbered};
 use crate::judge::Judge;
 use crate::measure::{Judgment, WinPercent};
+use crate::peers::{Peers, is_standard};
 use crate::review::Review;
 
 /// How many moments the table holds for each person.
@@ -40,6 +41,8 @@ struct Record {
     names: [String; 2],
     date: Option<String>,
     link: Option<String>,
+    /// Those of each side, by its tags.
+    peers: [Option<Peers>; 2],
     start: Position,
     moves: Vec<Move>,
     /// White's Win% at the start and after each half-move.
@@ -60,6 +63,7 @@ impl Record {
             names: Color::ALL.map(|color| game.player(color).into()),
             date: game.date().map(|date| date.to_string()),
             link: game.link().map(String::from),
+            peers: Color::ALL.map(|color| Peers::by_tags(game, color)),
             start: game.start,
             moves: game.moves.clone(),
             course: evals.map(|eval| Some(WinPercent::of(eval?).0.round() as u8)).collect(),
@@ -107,6 +111,18 @@ row! {
         start_fen: String,
         moves: String,
         win_percents: String,
+        /// The people whom the two shares are of.
+        peer_pool: Option<String>,
+        peer_rating: Option<u32>,
+        best_share: Option<f64>,
+        played_share: Option<f64>,
+    }
+}
+
+impl MomentRow {
+    /// The share of peers who would play the better move. Where that is unknown, less than any.
+    pub(crate) fn findability(&self) -> f64 {
+        self.best_share.unwrap_or(-1.0)
     }
 }
 
@@ -136,8 +152,14 @@ impl Moment {
         moments.collect()
     }
 
-    /// The moment as a row. If no line was searched for it yet, the engine is asked.
-    pub(crate) fn row(mut self, judge: &Judge, member: Option<&str>) -> Result<MomentRow> {
+    /// The moment as a row. If no line was searched for it yet, the engine is asked. Without
+    /// `peers`, they are those of the mover's rating in the game.
+    pub(crate) fn row(
+        mut self,
+        judge: &Judge,
+        member: Option<&str>,
+        peers: Option<Peers>,
+    ) -> Result<MomentRow> {
         let (Case { position, played, .. }, game) = (self.case.clone(), &self.game);
         if self.case.best.is_empty() {
             let best = judge.line(position, game.variant)?;
@@ -149,6 +171,12 @@ impl Moment {
         let uci = |mv: Move| mv.to_uci(game.variant).to_string();
         let others: Vec<_> = self.others.iter().map(|&index| game.numbered(index)).collect();
         let course = game.course.iter().map(|it| it.map_or("?".into(), |it| it.to_string()));
+        let peers = peers
+            .or(game.peers[position.turn().index()])
+            .filter(|_| is_standard(game.variant, &game.start));
+        let shares = peers
+            .zip(best)
+            .map(|(peers, best)| peers.shares(&game.moves[..self.index], [best, played]));
         Ok(MomentRow {
             game: game.place as i64,
             ply: self.index as i32 + 1,
@@ -174,6 +202,10 @@ impl Moment {
             start_fen: game.start.to_string(),
             moves: uci_line(&game.moves, game.variant),
             win_percents: course.collect::<Vec<_>>().join(" "),
+            peer_rating: shares.as_ref().map(|it| it.rating),
+            best_share: shares.as_ref().map(|it| it.of_moves[0]),
+            played_share: shares.as_ref().map(|it| it.of_moves[1]),
+            peer_pool: shares.map(|it| it.pool),
         })
     }
 }

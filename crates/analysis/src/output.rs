@@ -17,6 +17,7 @@ use crate::error::Result;
 use crate::judge::Judge;
 use crate::lesson::{Evidence, Pupil, Slips};
 use crate::moments::{Moment, MomentRow, Worst};
+use crate::peers::{Form, Outing};
 use crate::players::is_engine;
 use crate::puzzle::{self, Candidate};
 use crate::review::{Review, Totals, mean};
@@ -48,6 +49,7 @@ struct Share {
     moments: Vec<Moment>,
     candidates: Vec<Candidate>,
     evidence: Option<Evidence>,
+    outing: Option<Outing>,
     /// Both sides have one of the person's names.
     is_between_names: bool,
 }
@@ -73,7 +75,14 @@ impl Entry {
         let shares = if people.names.is_empty() {
             let (moments, candidates) =
                 (Moment::all_of(&review, |_| true), Candidate::all_of(&review).collect());
-            vec![Share { owner: 0, moments, candidates, evidence: None, is_between_names: false }]
+            vec![Share {
+                owner: 0,
+                moments,
+                candidates,
+                evidence: None,
+                outing: None,
+                is_between_names: false,
+            }]
         } else {
             let slips = Slips::of(game);
             let share = |color| {
@@ -82,6 +91,7 @@ impl Entry {
                     moments: Moment::all_of(&review, |side| side == color),
                     candidates: Candidate::missed_by(&review, color).collect(),
                     evidence: Some(Evidence::new(game, color, &slips)),
+                    outing: Outing::of(game, color),
                     is_between_names: person(color) == person(!color)
                         && Some(color) == subjects().next(),
                 })
@@ -172,6 +182,7 @@ struct Dossier {
     worst: Worst,
     shortlist: Shortlist,
     pupil: Pupil,
+    form: Form,
 }
 
 pub(crate) struct Output {
@@ -200,6 +211,7 @@ impl Output {
             worst: Worst::default(),
             shortlist: Shortlist { candidates: Vec::new(), most: max_puzzles },
             pupil: Pupil::default(),
+            form: Form::default(),
         };
         Ok(Self {
             pgn: AtomicFile::create(run.path("games.pgn"))?,
@@ -221,10 +233,11 @@ impl Output {
         entry.seats.iter().try_for_each(|(seat, _)| self.seats.push(seat))?;
         self.tally.add_game(entry.seats.iter().map(|&(_, totals)| totals));
         for share in entry.shares {
-            let Dossier { worst, shortlist, pupil, .. } = &mut self.dossiers[share.owner];
+            let Dossier { worst, shortlist, pupil, form, .. } = &mut self.dossiers[share.owner];
             share.moments.into_iter().for_each(|moment| worst.offer(moment));
             shortlist.offer(share.candidates);
             share.evidence.iter().for_each(|evidence| pupil.add(evidence));
+            share.outing.into_iter().for_each(|outing| form.add(outing));
             pupil.games_between_names += u64::from(share.is_between_names);
         }
         self.tally.games_without_evals += u64::from(entry.lacks_evals);
@@ -242,14 +255,18 @@ impl Output {
     ) -> Result<Tally> {
         const CANDIDATES_PER_THREAD: usize = 32;
         let mut candidates = Vec::new();
-        for Dossier { name, worst, mut shortlist, pupil } in self.dossiers {
-            let row = |moment: Moment| moment.row(judge, name.as_deref());
+        for Dossier { name, worst, mut shortlist, pupil, form } in self.dossiers {
+            let (strength, peers) = pool.install(|| form.rate()).unzip();
+            let row = |moment: Moment| moment.row(judge, name.as_deref(), peers);
             let rows: Result<Vec<_>> =
                 pool.install(|| worst.into_moments().into_par_iter().map(row).collect());
-            rows?.iter().try_for_each(|row| self.moments.push(row))?;
+            let mut rows = rows?;
+            rows.sort_by(|one, other| other.findability().total_cmp(&one.findability()));
+            rows.iter().try_for_each(|row| self.moments.push(row))?;
             shortlist.trim();
             candidates.append(&mut shortlist.candidates);
-            self.tally.people.extend(name.map(|name| pupil.person(name, self.is_chosen_by_result)));
+            let person = name.map(|name| pupil.person(name, self.is_chosen_by_result));
+            self.tally.people.extend(person.map(|person| Person { strength, ..person }));
         }
         candidates.sort_by_key(|candidate| candidate.place);
         let (mut puzzles, mut tried) = (Vec::new(), 0);

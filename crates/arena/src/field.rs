@@ -222,8 +222,8 @@ pub(crate) fn participants(
         };
         let limit =
             spec.limit().or(conditions.limit).or(spec.default_limit()).ok_or_else(no_limit)?;
-        let (spec, source) = (spec.to_string(), None);
-        participants.push(Participant { name, spec, source, limit, _non_exhaustive: () });
+        let (effort, spec, source) = (spec.effort(limit), spec.to_string(), None);
+        participants.push(Participant { name, spec, source, limit, effort, _non_exhaustive: () });
     }
     Ok(participants)
 }

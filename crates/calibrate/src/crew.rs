@@ -33,7 +33,9 @@ impl<'a> Crew<'a> {
 
     /// As in `stockfish, depth=7`.
     pub(crate) fn label(&self) -> String {
-        format!("{}, {}", self.name(), self.pool.limit())
+        let limit = self.pool.limit();
+        let search = self.pool.engine().spec().effort(limit).unwrap_or_else(|| limit.to_string());
+        format!("{}, {search}", self.name())
     }
 
     /// A hash of all that decides its answers.

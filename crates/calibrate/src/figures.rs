@@ -12,6 +12,10 @@ use crate::{
 
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 1 << 20;
+const SHIPPED: [&str; 2] = [
+    include_str!("../../../data/figures.toml"),
+    include_str!("../../../data/figures-lichess.toml"),
+];
 const HEADER: &str =
     "# What people's games look like at each level, written by `plylab calibrate`.\n";
 
@@ -39,18 +43,22 @@ impl Figures {
         }
     }
 
-    /// Those in a file, or else the shipped ones.
-    pub(crate) fn load(path: Option<&Path>) -> Result<Self> {
-        let mut text = String::from(include_str!("../../../data/figures.toml"));
-        let name = path.unwrap_or(Path::new("figures.toml")).display();
-        if let Some(path) = path {
-            text.clear();
-            let read =
-                File::open(path).and_then(|it| it.take(MAX_BYTES + 1).read_to_string(&mut text));
-            let bytes = read.map_err(|cause| Error::Input(format!("{name}: {cause}")))?;
-            require(bytes as u64 <= MAX_BYTES, format!("{name}: a figures file has at most 1 MB"))?;
-        }
-        let figures: Self = toml::from_str(&text).map_err(|error| {
+    /// The shipped ones of `pool`, or else those of chess.com.
+    pub(crate) fn shipped(pool: &str) -> Result<Self> {
+        let [usual, lichess] = SHIPPED.map(|text| Self::parse(text, "figures.toml"));
+        lichess.ok().filter(|it| it.pool == pool).map_or(usual, Ok)
+    }
+
+    pub(crate) fn load(path: &Path) -> Result<Self> {
+        let (mut text, name) = (String::new(), path.display().to_string());
+        let read = File::open(path).and_then(|it| it.take(MAX_BYTES + 1).read_to_string(&mut text));
+        let bytes = read.map_err(|cause| Error::Input(format!("{name}: {cause}")))?;
+        require(bytes as u64 <= MAX_BYTES, format!("{name}: a figures file has at most 1 MB"))?;
+        Self::parse(&text, &name)
+    }
+
+    fn parse(text: &str, name: &str) -> Result<Self> {
+        let figures: Self = toml::from_str(text).map_err(|error| {
             let before = text.bytes().take(error.span().map_or(0, |span| span.start));
             let line = 1 + before.filter(|&byte| byte == b'\n').count();
             Error::Input(format!("{name}:{line}: {}", error.message()))

@@ -30,16 +30,25 @@ pub(crate) fn of_moves(levels: &Levels) -> String {
 mod tests {
     use super::*;
 
-    const REPORT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../reports/calibration.html");
+    const TOP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
     #[test]
-    fn the_shipped_levels_play_the_moves_that_the_shipped_report_measured() {
-        let fingerprint = of_moves(Levels::shipped());
-        assert!(
-            std::fs::read_to_string(REPORT).unwrap().contains(&fingerprint),
-            "the measured levels now play as {fingerprint}, which reports/calibration.html does not \
-             describe; undo the change, or refit as docs/calibration.md says"
-        );
+    fn the_shipped_levels_play_the_moves_that_the_shipped_reports_measured() {
+        for (name, report) in Levels::NAMES.iter().zip(["calibration", "calibration-lichess"]) {
+            let fingerprint = of_moves(Levels::named(name).unwrap());
+            let text = std::fs::read_to_string(format!("{TOP}/reports/{report}.html")).unwrap();
+            assert!(
+                text.contains(&fingerprint),
+                "the measured levels now play as {fingerprint}, which reports/{report}.html does not \
+                 describe; undo the change, or refit as docs/calibration.md says"
+            );
+        }
+    }
+
+    #[test]
+    fn the_first_releases_levels_play_the_moves_that_its_report_measured() {
+        let levels = Levels::load(format!("{TOP}/tests/fixtures/0.1.0/levels.toml")).unwrap();
+        assert_eq!(of_moves(&levels), "0bd12074e164baa3");
     }
 
     #[test]

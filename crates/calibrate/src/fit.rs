@@ -4,7 +4,7 @@
 //! The optimiser is Adam (Kingma and Ba, 2015) on small batches, which needs one or two passes
 //! over the moves where a full-batch method would need hundreds.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, mem};
 
 use plylab_engine::levels::{Levels, Network, Sight};
 use plylab_stats::Rng;
@@ -17,11 +17,14 @@ use crate::{
     work::Work,
 };
 
-/// The moves in a batch. Their features are computed once, for the models of all folds.
+/// The moves in a block. Their features are computed once, for the models of all folds.
 const BLOCK: usize = 8_192;
-const BATCH: usize = 256;
+const BATCH: usize = 512;
 /// A batch is cut into this many parts whatever the threads, so that sums keep their order.
 const PARTS: usize = 4;
+
+/// The weights that one thread updates at a time.
+const STRETCH: usize = 1 << 14;
 
 const MEAN_DECAY: f32 = 0.9;
 const SQUARE_DECAY: f32 = 0.995;
@@ -41,7 +44,9 @@ struct Schedule {
 }
 
 const SHAPE: Schedule = Schedule { passes: 1, rate: 0.003, rating_haste: 4.0 };
-const SCALE: Schedule = Schedule { passes: 1, rate: 0.0015, rating_haste: 8.0 };
+/// The shape, from levels that have learnt one already.
+const RESHAPE: Schedule = Schedule { passes: 1, rate: 0.001, rating_haste: 8.0 };
+const SCALE: Schedule = Schedule { passes: 1, rate: 0.0006, rating_haste: 8.0 };
 
 /// The fitted levels, with their sharpness still to be tuned.
 pub(crate) struct Models {
@@ -61,14 +66,26 @@ pub(crate) fn fit(people: &People, settings: &Settings, work: &Work) -> Result<M
     let (shape, pool) = (people.shape(settings.shape_moves), people.moments());
     let shape_moves = shape.len();
     let scale = levels(Network::zero());
-    let shape_key = (fingerprint(&shape), scale.measured, settings.seed, SHAPE);
-    let start = load(&work.remember("shape", shape_key, || {
-        let mut learners = [Learner::new(Network::random(&mut Rng::new(settings.seed)), None)];
-        // These people are rated on other scales, so the network is told only how far each stands
-        // above the others of the same scale.
+    let given = settings.start.as_ref().map(Levels::load).transpose()?;
+    let schedule = if given.is_some() { RESHAPE } else { SHAPE };
+    let origin = (
+        given.as_ref().map(|it| levels(it.network.clone()).to_toml()),
+        Network::zero().weights().len(),
+        people.site(),
+    );
+    let shape_key = (fingerprint(&shape), scale.measured, settings.seed, schedule, origin);
+    let start = load(&work.remember("shape", &shape_key, || {
+        let random = || Network::random(&mut Rng::new(settings.seed));
+        let mut learners = [Learner::new(given.map_or_else(random, |it| it.network), None)];
+        // Another site's ratings are on another scale, so the network is told only how far each of
+        // its people stands above the others of the same scale.
         let means = mean_ratings(&shape);
-        let place = |it: &Moment| scale.place(it.rating()) - scale.place(means[&it.scale()]);
-        let course = Course { step: "learning the shape", schedule: SHAPE, seed: settings.seed };
+        let site = people.site();
+        let place = |it: &Moment| match it.scale() {
+            (own, _) if own == site => scale.place(it.rating()),
+            other => scale.place(it.rating()) - scale.place(means[&other]),
+        };
+        let course = Course { step: "learning the shape", schedule, seed: settings.seed };
         course.teach(&mut learners, shape, |it| (place(it), 0), work)?;
         let [learner] = learners;
         Ok(store(learner))
@@ -178,27 +195,33 @@ impl Learner {
     fn learn(&mut self, batch: &[&Example], rates: &[f32], pace: f32) {
         let network = &self.network;
         self.parts.par_iter_mut().enumerate().for_each(|(part, gradient)| {
-            gradient.weights_mut().fill(0.0);
             for example in batch.iter().skip(part).step_by(PARTS) {
                 network.surprise(&example.sight, example.place, example.played, gradient);
             }
         });
-        let [sum, others @ ..] = &mut self.parts;
-        for other in others {
-            sum.weights_mut().iter_mut().zip(other.weights()).for_each(|(sum, it)| *sum += it);
-        }
 
         self.unfilled = [self.unfilled[0] * MEAN_DECAY, self.unfilled[1] * SQUARE_DECAY];
         let [mean_scale, square_scale] = self.unfilled.map(|left| 1.0 / (1.0 - left));
-        let moments = self.means.iter_mut().zip(&mut self.squares);
-        let weights = self.network.weights_mut().iter_mut().zip(sum.weights());
-        for (((weight, sum), (mean, square)), rate) in weights.zip(moments).zip(rates) {
-            // The tiny term keeps unseen weights' means from decaying into slow subnormal numbers.
-            let slope = sum / BATCH as f32 + 1e-15;
-            *mean += (1.0 - MEAN_DECAY) * (slope - *mean);
-            *square += (1.0 - SQUARE_DECAY) * (slope * slope - *square);
-            let step = *mean * mean_scale / ((*square * square_scale).sqrt() + EPSILON);
-            *weight -= pace * rate * (step + WEIGHT_DECAY * *weight);
-        }
+        let [a, b, c, d] = self.parts.each_mut().map(|it| it.weights_mut().par_chunks_mut(STRETCH));
+        let weights = self.network.weights_mut().par_chunks_mut(STRETCH);
+        let moments = (self.means.par_chunks_mut(STRETCH), self.squares.par_chunks_mut(STRETCH));
+        let stretches = (weights, rates.par_chunks(STRETCH), moments, (a, b, c, d));
+        stretches.into_par_iter().for_each(
+            |(weights, rates, (means, squares), (sums, b, c, d))| {
+                for part in [b, c, d] {
+                    sums.iter_mut().zip(part).for_each(|(sum, it)| *sum += mem::take(it));
+                }
+                let (weights, moments) =
+                    (weights.iter_mut().zip(sums), means.iter_mut().zip(squares));
+                for (((weight, sum), (mean, square)), rate) in weights.zip(moments).zip(rates) {
+                    // The tiny term keeps unseen weights' means from decaying into slow subnormal numbers.
+                    let slope = mem::take(sum) / BATCH as f32 + 1e-15;
+                    *mean += (1.0 - MEAN_DECAY) * (slope - *mean);
+                    *square += (1.0 - SQUARE_DECAY) * (slope * slope - *square);
+                    let step = *mean * mean_scale / ((*square * square_scale).sqrt() + EPSILON);
+                    *weight -= pace * rate * (step + WEIGHT_DECAY * *weight);
+                }
+            },
+        );
     }
 }

@@ -23,7 +23,7 @@ const ROUND: usize = 512;
 const RECORD_BYTES: usize = 8 + 4;
 
 pub(crate) struct Judge<'a> {
-    crew: Crew<'a>,
+    pub(crate) crew: Crew<'a>,
     scores: HashMap<u64, f32>,
     cache: File,
     path: PathBuf,

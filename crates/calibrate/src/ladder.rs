@@ -29,7 +29,8 @@ const OPENING_PLIES: usize = 6;
 /// bounds, so the upper one lies far below any step.
 const SPRT_ELO: [f64; 2] = [0.0, 30.0];
 const SPRT_ERROR: f64 = 0.05;
-const GAP: [f64; 2] = [100.0, 330.0];
+/// The lead that a measured level should have over the one below.
+const GAP: [f64; 2] = [140.0, 260.0];
 
 pub(crate) struct Ladder<'a> {
     pub(crate) settings: &'a Settings,
@@ -43,16 +44,16 @@ impl Ladder<'_> {
         levels.rungs =
             (1..).zip(RUNGS).map(|(n, (share, nodes))| Rung::new(top + n, share, nodes)).collect();
         let numbered = Arc::new(levels.clone());
-        let (mut placings, mut rating) = (Vec::new(), f64::from(top));
+        let (mut placings, mut last) = (Vec::new(), top);
         levels.rungs.clear();
         let games = self.settings.games.div_ceil(RUNG_EFFORT);
         for &Rung { rating: number, share, nodes, .. } in &numbered.rungs {
-            let Step { games, gap, .. } = self.play(&numbered, [number - 1, number], [games; 2])?;
+            let Step { games, gap, .. } = self.play(&numbered, [last, number], [games; 2])?;
             let below = levels.rungs.last().map_or(top, |rung| rung.rating);
-            rating += gap.value;
-            let placed = (rating / 10.0).round() as u32 * 10;
-            // A rung that came out no higher than the last is left out, and the chain goes on.
+            let placed = ((f64::from(below) + gap.value) / 10.0).round() as u32 * 10;
+            // A rung that came out no higher than the last is left out.
             if (below + 1..*RATINGS.end()).contains(&placed) {
+                last = number;
                 levels.rungs.push(Rung::new(placed, share, nodes));
                 placings.push(Placing {
                     rating: placed,
@@ -165,18 +166,18 @@ fn engine(levels: &Arc<Levels>, rating: u32) -> Result<Engine> {
     Ok(engine)
 }
 
-/// Every step has to pass its SPRT, and those well within the measured range have bounds too.
+/// Every step has to pass its SPRT, and those within the measured range have bounds too.
 pub(crate) fn test(steps: &[Step], levels: &Levels) -> Test {
     let check = |step: &Step| {
         let [lower, higher] = step.levels;
-        let bounds = if higher < levels.measured[1] { GAP } else { [0.0, f64::MAX] };
+        let bounds = if levels.is_measured(higher) { GAP } else { [0.0, f64::MAX] };
         let check = Check::new(format!("{higher} over {lower}"), Unit::Elo, Some(step.gap), bounds);
         let by_sprt = match step.verdict {
             Verdict::Passed => Status::Passed,
             Verdict::Undecided => Status::Undecided,
             Verdict::Failed => Status::Failed,
         };
-        Check { status: if bounds == GAP { check.status.max(by_sprt) } else { by_sprt }, ..check }
+        Check { status: check.status.max(by_sprt), ..check }
     };
     Topic::Ladder.test(steps.iter().map(check).collect())
 }

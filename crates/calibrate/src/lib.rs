@@ -16,8 +16,9 @@
 //!
 //! `people` reads the games and splits their players into folds, and `fit` fits one model without
 //! each fold. In `trial` each model then moves in the positions of the players it never saw, and
-//! a `judge` scores both moves. That tunes one thing, the sharpness. The rest are tests: `implied`,
-//! `habits`, `style`, `control` and `ladder`.
+//! a `judge` scores both moves. `tuning` makes their losses equal. The rest are tests: `implied`,
+//! `habits`, `style`, `control` and `ladder`. `unseen` has the models predict every move, from which
+//! `gauging` learns to rate a player; `portrait` does that for one person.
 
 mod clusters;
 mod control;
@@ -27,17 +28,22 @@ mod error;
 mod figures;
 mod fingerprint;
 mod fit;
+mod gauging;
 mod habits;
 mod implied;
 mod judge;
 mod ladder;
+mod own_games;
 mod people;
+mod portrait;
 mod record;
 mod results;
 mod run;
 mod settings;
 mod style;
 mod trial;
+mod tuning;
+mod unseen;
 mod verdict;
 mod work;
 

@@ -21,7 +21,11 @@ use crate::{
 /// Past this gap, the mean of two ratings says little about either player.
 const MAX_RATING_GAP: u16 = 200;
 const MIN_PLAYERS_A_FOLD: usize = 5;
-const SITES: [&str; 2] = ["chess.com", "lichess"];
+/// A *regular* has at least this many games in the pool.
+pub(crate) const REGULAR_GAMES: usize = 20;
+/// Under `--band-players`, regulars get up to one place in so many, however rare they are.
+const REGULARS_PART: usize = 10;
+const SITES: [&str; 2] = ["chess.com", "Lichess"];
 
 pub(crate) struct HumanGame {
     id: u64,
@@ -29,6 +33,7 @@ pub(crate) struct HumanGame {
     /// The mean of the two. A site may store them as they were after the game, when each would
     /// give the result away.
     pub(crate) rating: f64,
+    ratings: [u16; 2],
     pub(crate) players: [u64; 2],
     is_anonymous: bool,
     class: Option<TimeClass>,
@@ -55,6 +60,8 @@ pub(crate) struct Moment<'a> {
 pub(crate) struct People {
     pub(crate) pool_name: String,
     pub(crate) pool: Vec<HumanGame>,
+    /// The players of those games who are held out and tested on. The others only teach the shape.
+    members: HashSet<u64>,
     others: Vec<HumanGame>,
     pub(crate) sources: Vec<Source>,
     seed: u64,
@@ -72,7 +79,7 @@ pub(crate) fn name_hash(game: &plylab_pgn::Game, color: Color) -> u64 {
 
 pub(crate) fn site(game: &plylab_pgn::Game) -> Option<&'static str> {
     let tag = game.tags.known("Site")?.to_lowercase();
-    SITES.into_iter().find(|site| tag.contains(site))
+    SITES.into_iter().find(|site| tag.contains(&site.to_lowercase()))
 }
 
 impl HumanGame {
@@ -97,6 +104,7 @@ impl HumanGame {
             id: game.id(),
             record: Record::read(game),
             rating: f64::midpoint(white.into(), black.into()),
+            ratings: [white, black],
             players: Color::ALL.map(|color| name_hash(game, color)),
             is_anonymous: Color::ALL.iter().any(|&color| game.player(color) == "?"),
             class: game.time_class(),
@@ -138,7 +146,12 @@ impl<'a> Seat<'a> {
         self.game.players[self.color.index()]
     }
 
-    fn moments(self) -> impl Iterator<Item = Moment<'a>> {
+    /// The player's own.
+    pub(crate) fn rating(&self) -> f64 {
+        self.game.ratings[self.color.index()].into()
+    }
+
+    pub(crate) fn moments(self) -> impl Iterator<Item = Moment<'a>> {
         let plies = (self.color.index()..self.game.record.moves.len()).step_by(2);
         plies.map(move |ply| Moment { game: self.game, ply })
     }
@@ -154,6 +167,7 @@ impl People {
         let mut people = Self {
             pool_name: String::new(),
             pool: Vec::new(),
+            members: HashSet::new(),
             others: Vec::new(),
             sources: Vec::new(),
             seed: settings.seed,
@@ -172,6 +186,8 @@ impl People {
             people.add(path, &|_| false, &mut seen, work)?;
         }
 
+        people.members = people.choose_members(settings.band_players.unwrap_or(usize::MAX));
+
         let sites: BTreeSet<_> = people.pool.iter().filter_map(|game| game.site).collect();
         require(
             sites.len() < 2,
@@ -179,7 +195,7 @@ impl People {
              give one site's with --human and the other's with --shape",
         )?;
         let class = settings.time_class.map_or("games", TimeClass::as_str);
-        people.pool_name = format!("{} {class}", sites.first().unwrap_or(&"the given"));
+        people.pool_name = format!("{} {class}", people.site().unwrap_or("the given"));
         if people.pool.iter().any(|game| game.is_anonymous) {
             work.warn(
                 "some players have no name, so each of their games counts as another person's",
@@ -236,15 +252,44 @@ impl People {
         work.go_on()
     }
 
-    /// The group of players that a moment is held out with.
-    pub(crate) fn fold(&self, moment: &Moment) -> usize {
-        Rng::stream(self.seed, moment.player()).index(self.folds)
+    /// Up to `most` players of each band, who belong to that of their mean rating.
+    fn choose_members(&self, most: usize) -> HashSet<u64> {
+        let mut players = HashMap::<u64, (usize, f64)>::new();
+        for seat in seats(&self.pool) {
+            let (games, ratings) = players.entry(seat.player()).or_default();
+            (*games, *ratings) = (*games + 1, *ratings + seat.game.rating);
+        }
+        let mut players: Vec<_> = players.into_iter().collect();
+        players.sort_by_cached_key(|&(player, (games, _))| {
+            (games < REGULAR_GAMES, Rng::stream(!self.seed, player).next_u64())
+        });
+        let mut taken = HashMap::<u32, usize>::new();
+        players.retain(|&(_, (games, ratings))| {
+            let taken = taken.entry((ratings / games as f64) as u32 / STEP).or_default();
+            let is_taken = *taken < if games < REGULAR_GAMES { most } else { most / REGULARS_PART };
+            *taken += usize::from(is_taken);
+            is_taken
+        });
+        players.into_iter().map(|(player, _)| player).collect()
     }
 
-    /// The seats of `games` in a seeded order, without those past a player's cap.
-    fn capped<'a>(&self, games: &'a [HumanGame]) -> Vec<Seat<'a>> {
-        let both = |game| Color::ALL.map(|color| Seat { game, color });
-        let mut seats: Vec<_> = games.iter().flat_map(both).collect();
+    /// The site of the pool's games, if they name one.
+    pub(crate) fn site(&self) -> Option<&'static str> {
+        self.pool.iter().find_map(|game| game.site)
+    }
+
+    /// The group of players that a moment is held out with.
+    pub(crate) fn fold(&self, moment: &Moment) -> usize {
+        self.fold_of(moment.player())
+    }
+
+    pub(crate) fn fold_of(&self, player: u64) -> usize {
+        Rng::stream(self.seed, player).index(self.folds)
+    }
+
+    /// `seats` in a seeded order, without those past the `most` of a player.
+    fn capped<'a>(&self, seats: impl Iterator<Item = Seat<'a>>, most: usize) -> Vec<Seat<'a>> {
+        let mut seats: Vec<_> = seats.collect();
         seats.sort_by_cached_key(|seat| {
             Rng::stream(self.seed ^ seat.game.id, seat.player()).next_u64()
         });
@@ -252,14 +297,19 @@ impl People {
         seats.retain(|seat| {
             let games = taken.entry(seat.player()).or_default();
             *games += 1;
-            *games <= self.player_games
+            *games <= most
         });
         seats
     }
 
     /// Every seat of the pool that counts.
     pub(crate) fn seats(&self) -> Vec<Seat<'_>> {
-        self.capped(&self.pool)
+        self.seats_up_to(self.player_games)
+    }
+
+    /// The seats of the pool, at most `games` of each player.
+    pub(crate) fn seats_up_to(&self, games: usize) -> Vec<Seat<'_>> {
+        self.capped(seats(&self.pool).filter(|it| self.members.contains(&it.player())), games)
     }
 
     /// Every move of the pool that counts.
@@ -275,14 +325,18 @@ impl People {
         moments
     }
 
-    /// Up to `most` moves of people who have no game in the pool, the lowest rated first.
+    /// Up to `most` moves of people who are not tested on, the lowest rated first.
     pub(crate) fn shape(&self, most: usize) -> Vec<Moment<'_>> {
-        let in_pool: HashSet<_> = self.pool.iter().flat_map(|game| game.players).collect();
-        let mut seats = self.capped(&self.others);
-        seats.retain(|seat| !in_pool.contains(&seat.player()));
+        let all = seats(&self.others).chain(seats(&self.pool));
+        let strangers = all.filter(|seat| !self.members.contains(&seat.player()));
+        let mut seats = self.capped(strangers, self.player_games);
         seats.sort_by(|a, b| a.game.rating.total_cmp(&b.game.rating));
         seats.into_iter().flat_map(Seat::moments).take(most).collect()
     }
+}
+
+fn seats(games: &[HumanGame]) -> impl Iterator<Item = Seat<'_>> {
+    games.iter().flat_map(|game| Color::ALL.map(|color| Seat { game, color }))
 }
 
 /// A hash of all that a fit can learn from `moments`.

@@ -1,16 +1,17 @@
 //! A bot's rating from its own games against rated people.
 
-use std::{collections::BTreeMap, ops::ControlFlow, path::PathBuf};
+use std::{collections::BTreeMap, path::PathBuf};
 
-use plylab_pgn::{DuplicateKey, Duplicates, Reader, TimeClass};
-use plylab_rules::{Color, Position, Variant};
+use plylab_pgn::TimeClass;
+use plylab_rules::Color;
 use plylab_stats::{Estimate, Z95, elo};
 
 use crate::{
     Performance,
     clusters::Clusters,
-    error::{Result, require},
-    people::{name_hash, site},
+    error::Result,
+    own_games::{OwnGames, Search},
+    people::name_hash,
     work::Work,
 };
 
@@ -32,58 +33,16 @@ pub(crate) fn rate(
     class: Option<TimeClass>,
     work: &Work,
 ) -> Result<Performance> {
-    let (mut games, mut left_out, mut sites) = (Vec::new(), BTreeMap::<_, u64>::new(), Vec::new());
-    let read = |game: &plylab_pgn::Game| {
-        let own = Color::ALL
-            .into_iter()
-            .find(|&it| game.player(it).to_lowercase() == bot.to_lowercase())?;
-        let met = || {
-            if game.tags.known((!own).pick("WhiteTitle", "BlackTitle")) == Some("BOT") {
-                return Err("against a bot");
-            }
-            if game.variant != Variant::Standard || game.start != Position::default() {
-                return Err("not from the start position");
-            }
-            if class.zip(game.time_class()).is_some_and(|(wanted, class)| wanted != class) {
-                return Err("of another time class");
-            }
-            if game.is_unplayed() {
-                return Err("not played");
-            }
-            let rating = game.rating(!own).ok_or("no opponent's rating")?.into();
-            let points = game.result.points(own).ok_or("no result")?;
-            Ok(Met { opponent: name_hash(game, !own), rating, points })
-        };
-        Some((DuplicateKey::of(game), met(), site(game)))
-    };
-    let mut seen = Duplicates::default();
-    let keep = |game: Option<(DuplicateKey, _, _)>| {
-        match game {
-            Some((key, ..)) if seen.is_repeat(key) => *left_out.entry("repeated").or_default() += 1,
-            Some((_, Ok(met), site)) => {
-                games.push(met);
-                sites.extend(Option::into_iter(site));
-            }
-            Some((_, Err(reason), _)) => *left_out.entry(reason).or_default() += 1,
-            None => {}
+    let met = |game: &plylab_pgn::Game, own: Color| {
+        if game.tags.known((!own).pick("WhiteTitle", "BlackTitle")) == Some("BOT") {
+            return Err("against a bot");
         }
-        ControlFlow::Continue(())
+        let rating = game.rating(!own).ok_or("no opponent's rating")?.into();
+        let points = game.result.points(own).ok_or("no result")?;
+        Ok(Met { opponent: name_hash(game, !own), rating, points })
     };
-    Reader::new(files)
-        .stop(work.watch.flag())
-        .read(read, keep, |problem| work.warn(problem.to_string()))?;
-    work.go_on()?;
-    let reasons: String =
-        left_out.iter().map(|(reason, games)| format!("; {reason}: {games}")).collect();
-    require(
-        !games.is_empty(),
-        format!("--results has no game of {bot:?} that can be rated{reasons}"),
-    )?;
-    sites.dedup();
-    require(
-        sites.len() < 2,
-        "--results has games of chess.com and of Lichess, whose ratings are different scales",
-    )?;
+    let OwnGames { games, left_out, .. } =
+        Search { files, flag: "--results", name: bot, class }.read(met, work)?;
     Ok(Performance { bot: bot.into(), left_out, ..performance(&games) })
 }
 

@@ -5,7 +5,7 @@ use std::{collections::HashSet, path::Path, sync::Arc, time::Duration};
 use plylab_engine::levels::Levels;
 use plylab_formats::{Kind, Watch};
 use plylab_players::{Context, Limit, Spec};
-use plylab_rules::{Game, Move};
+use plylab_rules::Game;
 use plylab_store::{Manifest, Resume, Run, write_file};
 
 use crate::{
@@ -15,13 +15,15 @@ use crate::{
     figures::Figures,
     fingerprint,
     fit::{Models, fit},
+    gauging,
     habits::{self, Seen},
     implied::{self, shift},
     judge::Judge,
     ladder::{self, Ladder},
-    people::{self, Moment, People},
-    results, style,
+    people::{Moment, People},
+    portrait, results, style,
     trial::{Contest, Trial},
+    unseen::{self, Unseen},
     verdict::Topic,
     work::Work,
 };
@@ -30,8 +32,6 @@ use crate::{
 const DEFAULT_JUDGE: &str = "stockfish,option.Hash=1";
 const JUDGE_LIMIT: Limit = Limit::Depth(7);
 const ENGINE_LIMIT: Limit = Limit::MoveTime(Duration::from_millis(20));
-/// The positions that an engine answers between two writes to the cache.
-const ENGINE_ROUND: usize = 500;
 const RATING_TOLERANCE: f64 = 75.0;
 const JUDGE_TOLERANCE: f64 = 50.0;
 
@@ -58,9 +58,13 @@ fn calibrate(
     settings.check()?;
     let cache = settings.cache.clone().unwrap_or_else(|| folder.join("cache"));
     let work = &Work::new(cache, watch);
-    let remedy = if settings.human.is_empty() { "--human" } else { "--fit" };
+    let when = match settings.player {
+        Some(_) => "with --player",
+        None if settings.human.is_empty() => "without --human",
+        None => "without --fit",
+    };
     for flag in settings.unused() {
-        work.warn(format!("{flag} is not used without {remedy}"));
+        work.warn(format!("{flag} is not used {when}"));
     }
     let measured = [settings.lowest, settings.highest];
     let mut summary = Summary { focus: settings.focus, measured, ..Summary::default() };
@@ -69,7 +73,14 @@ fn calibrate(
             Some(results::rate(&settings.results, bot, settings.time_class, work)?);
     }
 
-    let run = if !settings.human.is_empty() {
+    let run = if let Some(name) = &settings.player {
+        let (portrait, levels) = portrait::paint(name, settings, work)?;
+        let run = open(settings, folder, None)?;
+        write_file(run.path("levels.toml"), levels.to_toml())?;
+        (summary.pool, summary.measured) = (levels.pool, levels.measured);
+        summary.player = Some(portrait);
+        run
+    } else if !settings.human.is_empty() {
         let engines = Engines::prepare(settings, context, work)?;
         let people = People::read(settings, work)?;
         let run = open(settings, folder, Some(&engines))?;
@@ -79,10 +90,15 @@ fn calibrate(
         open(settings, folder, None)?
     } else {
         let levels = match &settings.levels {
-            Some(path) => Arc::new(Levels::load(path)?),
+            Some(path) => Levels::shared(path)?,
             None => Levels::shipped().clone(),
         };
-        let figures = Figures::load(settings.figures.as_deref())?;
+        let figures = settings
+            .figures
+            .as_deref()
+            .map_or_else(|| Figures::shipped(&levels.pool), Figures::load)?;
+        let settings = &settings.focused_within(levels.measured);
+        summary.focus = settings.focus;
         figures.style(settings.focus)?;
         let run = open(settings, folder, None)?;
         without_people(&levels, &figures, settings, work, &mut summary)?;
@@ -117,9 +133,14 @@ fn open(settings: &Settings, folder: &Path, engines: Option<&Engines>) -> Result
     for engine in engines.into_iter().flat_map(|engines| engines.judges().chain(&engines.bots)) {
         manifest = manifest.with_engine(engine.name(), engine.fingerprint());
     }
-    let games = settings.human.iter().chain(&settings.shape).chain(&settings.results);
-    for path in games.chain(&settings.levels).chain(&settings.figures) {
+    for path in settings.files() {
         manifest = manifest.with_input(path)?;
+    }
+    for name in settings.levels.iter().chain(&settings.start) {
+        if let Some(levels) = Levels::meant_by(name) {
+            let hash = plylab_store::hash_bytes(levels.to_toml().as_bytes());
+            manifest = manifest.with_engine(name.to_string_lossy(), hash);
+        }
     }
     let resume = Resume::new().may_grow("moves").may_grow("engine_moves").may_grow("games");
     Ok(Run::open(folder, manifest, &resume)?)
@@ -183,13 +204,14 @@ fn with_people(trial: &Trial, engines: Engines, run: &Run, summary: &mut Summary
         let figures = Figures::of(people, settings);
         write_file(run.path("figures.toml"), figures.to_toml())?;
         let mut models = fit(people, settings, work)?;
+        let ladder = Ladder { settings, work };
         trial.tune(&mut models, &mut judge)?;
         (data.shape_moves, data.sharpness) = (models.shape_moves, Some(models.whole.sharpness));
         data.judged_moves = trial.sample.len();
         let second = engines.second_judge.map(|crew| Judge::new(crew, work)).transpose()?;
         test_moves(trial, &models, &mut judge, second, summary)?;
+        predict(trial, &mut models, &judge, summary)?;
 
-        let ladder = Ladder { settings, work };
         let style = figures.style(settings.focus)?;
         let control = control::run(trial, &mut judge, style)?;
         summary.tests.push(control::test(&control));
@@ -199,10 +221,23 @@ fn with_people(trial: &Trial, engines: Engines, run: &Run, summary: &mut Summary
         play(&Arc::new(models.whole), style, &ladder, summary)?;
     }
     for engine in engines.bots {
-        let excesses = engine_contest(trial, &engine)?.judged(&mut judge, work)?;
+        let excesses = trial.engine_contest(&engine)?.judged(&mut judge, work)?;
         summary.engines.push(implied::rating(engine.label(), &excesses, settings.ratings()));
     }
     summary.data = Some(data);
+    Ok(())
+}
+
+/// Gives the levels their gauge, and measures all that the likelihoods are used for.
+fn predict(trial: &Trial, models: &mut Models, judge: &Judge, summary: &mut Summary) -> Result<()> {
+    let unseen = Unseen::mark(trial, models)?;
+    let players = unseen.players();
+    summary.predictions = unseen.predictions();
+    models.whole.gauge = gauging::fit(players.iter());
+    if models.whole.gauge.is_some() {
+        summary.readings = gauging::readings(&players, trial.settings.folds, models.whole.range());
+    }
+    summary.findings = unseen::findings(trial, models, &trial.engine_contest(&judge.crew)?);
     Ok(())
 }
 
@@ -251,29 +286,4 @@ fn test_moves(
     };
     summary.tests.extend([Topic::Rating.test(ratings), second]);
     Ok(())
-}
-
-/// An engine's move in the first positions of each band.
-fn engine_contest<'a>(trial: &Trial<'a>, engine: &Crew) -> Result<Contest<'a>> {
-    let Trial { people, settings, work, .. } = *trial;
-    let band = |level| people.band(level).into_iter().take(settings.engine_moves);
-    let moments: Vec<_> = settings.ratings().flat_map(band).collect();
-    let mut pairs = Vec::new();
-    for round in moments.chunks(ENGINE_ROUND) {
-        work.progress(&format!("asking {}", engine.name()), pairs.len(), moments.len())?;
-        let key = (engine.fingerprint(), people::fingerprint(round), settings.seed);
-        let moves: Vec<u16> = work.remember("moves", key, || {
-            let games: Vec<_> =
-                round.iter().map(|it| (it.game(), it.seed(settings.seed))).collect();
-            Ok(engine.ask(&games)?.iter().map(|reply| reply.mv.to_bits()).collect())
-        })?;
-        for (index, moment) in round.iter().enumerate() {
-            let mv = moves.get(index).and_then(|&bits| Move::from_bits(bits));
-            let pair = mv.map(|mv| moment.against(mv)).filter(|it| it.position.is_legal(it.other));
-            pairs.push(pair.ok_or_else(|| {
-                Error::Input("the cache holds an illegal move; delete it".into())
-            })?);
-        }
-    }
-    Ok(Contest { moments, pairs })
 }

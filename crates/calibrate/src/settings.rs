@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use plylab_engine::levels::RATINGS;
+use plylab_engine::levels::{Levels, RATINGS};
 use plylab_pgn::TimeClass;
 use plylab_players::Spec;
 use serde::Serialize;
@@ -24,7 +24,7 @@ fn time_classes() -> impl TypedValueParser<Value = Option<TimeClass>> {
 #[derive(Clone, Debug, Serialize, clap::Args)]
 #[non_exhaustive]
 pub struct Settings {
-    /// People's rated games of one site; plain, .gz or .zst.
+    /// People's rated games of one site, or the games of --player; plain, .gz or .zst.
     #[arg(long, value_name = "FILE")]
     #[serde(skip)]
     pub human: Vec<PathBuf>,
@@ -32,6 +32,10 @@ pub struct Settings {
     #[arg(long, value_name = "FILE", requires = "human")]
     #[serde(skip)]
     pub shape: Vec<PathBuf>,
+    /// Start the fit from these levels, which must not have learnt from the people of --human.
+    #[arg(long, value_name = "FILE", requires = "human")]
+    #[serde(skip)]
+    pub start: Option<PathBuf>,
     /// Where the games came from, and their licence, for the report to say.
     #[arg(long = "credit", value_name = "TEXT", requires = "human")]
     #[serde(skip)]
@@ -55,7 +59,8 @@ pub struct Settings {
     /// Fit and test the levels as well as measuring each --engine.
     #[arg(long)]
     pub fit: bool,
-    /// Without --human, test these levels [default: the shipped ones].
+    /// The levels to test without --human, or to rate --player by: a file, chesscom-rapid or
+    /// lichess-rapid [default: chesscom-rapid, or those of the player's site].
     #[arg(long, value_name = "FILE")]
     #[serde(skip)]
     pub levels: Option<PathBuf>,
@@ -70,6 +75,10 @@ pub struct Settings {
     /// Its name in those games.
     #[arg(long, value_name = "NAME", requires = "results")]
     pub bot: Option<String>,
+    /// Rate this person by their moves, and write levels that play like them.
+    #[arg(long, value_name = "NAME", requires = "human")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub player: Option<String>,
     /// The lowest level to measure; levels are 200 apart.
     #[arg(long, value_name = "ELO", default_value_t = Settings::default().lowest, help_heading = SIZES)]
     pub lowest: u32,
@@ -91,6 +100,10 @@ pub struct Settings {
     /// The most games that count of any one player.
     #[arg(long, value_name = "N", default_value_t = Settings::default().player_games, help_heading = SIZES)]
     pub player_games: usize,
+    /// The most players of each level to test on; the others only teach [default: all].
+    #[arg(long, value_name = "N", help_heading = SIZES)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub band_players: Option<usize>,
     /// Groups of players, each held out in turn.
     #[arg(long, value_name = "N", default_value_t = Settings::default().folds, help_heading = SIZES)]
     pub folds: usize,
@@ -111,6 +124,7 @@ impl Default for Settings {
         Self {
             human: Vec::new(),
             shape: Vec::new(),
+            start: None,
             credits: Vec::new(),
             time_class: Some(TimeClass::Rapid),
             judge: None,
@@ -121,6 +135,7 @@ impl Default for Settings {
             figures: None,
             results: Vec::new(),
             bot: None,
+            player: None,
             lowest: 300,
             highest: 1100,
             focus: 500,
@@ -128,6 +143,7 @@ impl Default for Settings {
             engine_moves: 1_500,
             shape_moves: 1_500_000,
             player_games: 10,
+            band_players: None,
             folds: 4,
             games: 1_000,
             seed: 1,
@@ -146,13 +162,16 @@ impl Settings {
             format!("--lowest and --highest are rising ratings from {floor} to {ceiling}"),
         )?;
         require(
-            (highest - lowest).is_multiple_of(STEP) && self.ratings().any(|it| it == self.focus),
+            (highest - lowest).is_multiple_of(STEP)
+                && self.focus.abs_diff(lowest).is_multiple_of(STEP)
+                && (self.human.is_empty() || (lowest..=highest).contains(&self.focus)),
             format!(
                 "--highest and --focus lie a multiple of {STEP} above --lowest, and --focus in between"
             ),
         )?;
         require((2..=20).contains(&self.folds), "--folds is from 2 to 20")?;
         require((100..=10_000_000).contains(&self.moves), "--moves is from 100 to 10000000")?;
+        require(self.band_players.is_none_or(|it| it >= 100), "--band-players is at least 100")?;
         require(self.player_games > 0, "--player-games is at least 1")?;
         require((10..=1_000_000).contains(&self.games), "--games is from 10 to 1000000")?;
         require(self.engine_moves >= 100, "--engine-moves is at least 100")?;
@@ -165,10 +184,28 @@ impl Settings {
             self.bot.is_none() || (self.levels.is_none() && self.figures.is_none()),
             "--levels and --figures do not go with --results, which plays no level",
         )?;
+        if self.player.is_some() {
+            require(!self.human.is_empty(), "--player needs their games: --human FILE")?;
+            return require(
+                self.engines.is_empty()
+                    && self.bot.is_none()
+                    && self.figures.is_none()
+                    && !self.fit,
+                "--player does not go with --engine, --results, --figures or --fit",
+            );
+        }
         require(
             self.human.is_empty() || (self.levels.is_none() && self.figures.is_none()),
             "--levels and --figures do not go with --human, from which both are made anew",
         )
+    }
+
+    /// The files that a run reads. The name of a built-in set of levels is none.
+    #[doc(hidden)]
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        let levels = self.levels.iter().chain(&self.start);
+        let games = self.human.iter().chain(&self.shape).chain(&self.results);
+        games.chain(levels.filter(|it| Levels::meant_by(it).is_none())).chain(&self.figures)
     }
 
     /// The levels to measure.
@@ -176,17 +213,24 @@ impl Settings {
         (self.lowest..=self.highest).step_by(STEP as usize)
     }
 
+    /// The same, but if the usual focus is below the `measured` levels, it is the second of them.
+    pub(crate) fn focused_within(&self, [lowest, _]: [u32; 2]) -> Self {
+        let is_below = self.focus == Self::default().focus && self.focus < lowest;
+        Self { focus: if is_below { lowest + STEP } else { self.focus }, ..self.clone() }
+    }
+
     /// The flags that were given, and that this kind of run has no use for.
     pub(crate) fn unused(&self) -> impl Iterator<Item = &'static str> {
         let flags = [
-            ("--judge", self.judge.is_some() && self.human.is_empty()),
+            ("--judge", self.judge.is_some() && (self.human.is_empty() || self.player.is_some())),
             ("--second-judge", self.second_judge.is_some() && !self.fits()),
+            ("--start", self.start.is_some() && !self.fits()),
             ("--shape", !self.shape.is_empty() && !self.fits()),
         ];
         flags.into_iter().filter_map(|(flag, is_unused)| is_unused.then_some(flag))
     }
 
     pub(crate) fn fits(&self) -> bool {
-        !self.human.is_empty() && (self.fit || self.engines.is_empty())
+        !self.human.is_empty() && self.player.is_none() && (self.fit || self.engines.is_empty())
     }
 }

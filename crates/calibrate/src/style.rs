@@ -88,6 +88,7 @@ fn of_games(games: &[(u64, &Record)], sides: &[(u64, &Record, Color)]) -> Style 
     };
     let finish = |finish| share(&|game| Some(game.finish == finish));
     let is_played_out = |game: &Record| !matches!(game.finish, Finish::GivenUp | Finish::CutShort);
+    let played_out = |finish| share(&|it| is_played_out(it).then_some(it.finish == finish));
     let length = |&(cluster, game): &(u64, &Record)| {
         (cluster, std::array::from_fn(|it| f64::from(it == game.moves.len().min(LONGEST - 1))))
     };
@@ -102,9 +103,10 @@ fn of_games(games: &[(u64, &Record)], sides: &[(u64, &Record, Color)]) -> Style 
         games: games.len(),
         median_plies: lengths.estimate(median),
         mates: finish(Finish::Mate),
+        played_out_mates: played_out(Finish::Mate),
         given_up: finish(Finish::GivenUp),
         cut_short: finish(Finish::CutShort),
-        stalemates: share(&|it| is_played_out(it).then_some(it.finish == Finish::Stalemate)),
+        stalemates: played_out(Finish::Stalemate),
         converted: habit(&|game, color| {
             let is_case = game.finish != Finish::CutShort && leader(&game.moves) == Some(color);
             is_case.then_some(game.winner == Some(color))
@@ -133,9 +135,9 @@ pub(crate) fn compare(level: &Style, people: &Style) -> Test {
             people.median_plies,
             level.median_plies,
         ),
-        Check::new("Ends in mate", Unit::Share, level.mates, MATES).between(
+        Check::new("Ends in mate, if played out", Unit::Share, level.mates, MATES).between(
             Unit::Share,
-            people.mates,
+            people.played_out_mates,
             level.mates,
         ),
         difference("Stalemates", people.stalemates, level.stalemates),

@@ -1,29 +1,24 @@
-//! The levels in people's positions: the one tuning, and the ratings that they imply.
-
-use std::iter;
+//! The levels in people's positions: their tuning, and the ratings that they imply.
 
 use plylab_engine::levels::{Levels, Sight};
 use plylab_rules::Move;
 use rayon::prelude::*;
 
 use crate::{
-    Settings,
-    clusters::Clusters,
+    Error, Settings,
+    crew::Crew,
     error::Result,
     fit::Models,
-    implied::{Excess, line, line_terms},
+    implied::Excess,
     judge::{Judge, Pair},
-    people::{Moment, People, is_in_band},
+    people::{self, Moment, People, is_in_band},
     settings::STEP,
+    tuning::{self, AIM_PROBE, Probed, SHARPNESS, SHARPNESS_PROBES},
     work::Work,
 };
 
-/// The two sharpnesses that are judged. The loss is taken to be linear in the inverse between and
-/// near them.
-const PROBES: [f64; 2] = [1.0, 1.25];
-/// The sharpness is solved for at these places of the rating scale, and is a line through them.
-const KNOT: f64 = 0.5;
-const SHARPNESS: [f64; 2] = [0.6, 2.0];
+/// The positions that an engine answers between two writes to the cache.
+const ENGINE_ROUND: usize = 500;
 
 /// The moves that are judged, and the fold of each player.
 pub(crate) struct Trial<'a> {
@@ -53,19 +48,48 @@ impl<'a> Trial<'a> {
         self.sample.iter().copied().filter(|it| is_in_band(it.rating(), level)).collect()
     }
 
-    /// The move that `levels` draws for `rating`, beside the person's.
-    fn draw(&self, levels: &Levels, moment: &Moment, sight: &Sight, rating: f64) -> Pair {
-        let drawn = sight.draw(&levels.logits(sight, rating), moment.seed(self.settings.seed));
+    /// The move that level `level` draws, beside the person's.
+    fn draw(&self, levels: &Levels, moment: &Moment, sight: &Sight, level: f64) -> Pair {
+        let logits = levels.logits(sight, levels.aim(level));
+        let drawn = sight.draw(&logits, moment.seed(self.settings.seed));
         moment.against(drawn.map_or(moment.played(), |index| sight.moves()[index]))
     }
 
-    /// Sets each model's sharpness so that, at each person's own rating, its moves lose as much as
-    /// theirs. No model's sharpness depends on a loss of the players that it holds out.
+    /// Sets each model's sharpness, and then its aims, so that at each person's own rating its moves
+    /// lose as much as theirs.
     pub(crate) fn tune(&self, models: &mut Models, judge: &mut Judge) -> Result<()> {
+        let probes = SHARPNESS_PROBES.map(|it| [it; 2]);
+        self.solve(models, judge, probes, tuning::sharpness, |levels| &mut levels.sharpness)?;
+        if models.whole.sharpness.iter().any(|end| SHARPNESS.contains(end)) {
+            self.work
+                .warn("the sharpness is at a limit: the model cannot match these people's loss");
+        }
+        let levels: Vec<_> = self.settings.ratings().collect();
+        let probes = [-AIM_PROBE, AIM_PROBE]
+            .map(|shift| levels.iter().map(|&it| f64::from(it) + shift).collect());
+        self.solve(
+            models,
+            judge,
+            probes,
+            |moves| tuning::aims(moves, &levels),
+            |levels| &mut levels.aims,
+        )
+    }
+
+    /// Judges two `probes` of a `setting`, and gives each model what `solve` makes of that. No model's
+    /// setting depends on a loss of the players that it holds out.
+    fn solve<T: Clone>(
+        &self,
+        models: &mut Models,
+        judge: &mut Judge,
+        probes: [T; 2],
+        solve: impl Fn(&[Probed]) -> T,
+        setting: fn(&mut Levels) -> &mut T,
+    ) -> Result<()> {
         self.work.progress("drawing moves", 0, 1)?;
-        let probes = PROBES.map(|sharpness| {
+        let probes = probes.map(|probe| {
             let mut probes = models.held_out.clone();
-            probes.iter_mut().for_each(|levels| levels.sharpness = [sharpness; 2]);
+            probes.iter_mut().for_each(|levels| *setting(levels) = probe.clone());
             probes
         });
         let draw = |moment: &Moment| {
@@ -75,18 +99,16 @@ impl<'a> Trial<'a> {
         let pairs: Vec<_> = self.sample.par_iter().flat_map_iter(draw).collect();
         let excesses = judge.excess_losses(&pairs, self.work)?;
 
-        let solve = |held_out: Option<usize>| {
+        let folds = (0..self.settings.folds).map(Some).chain([None]);
+        for (levels, held_out) in models.held_out.iter_mut().chain([&mut models.whole]).zip(folds) {
             let moves = self.sample.iter().zip(excesses.as_chunks::<2>().0);
             let kept = moves.filter(|(moment, _)| Some(self.people.fold(moment)) != held_out);
-            sharpness(kept.map(|(it, &excess)| (models.whole.place(it.rating()).into(), excess)))
-        };
-        let of_folds: Vec<_> = (0..self.settings.folds).map(|fold| solve(Some(fold))).collect();
-        let of_whole = solve(None);
-        models.held_out.iter_mut().zip(of_folds).for_each(|(levels, it)| levels.sharpness = it);
-        models.whole.sharpness = of_whole;
-        if of_whole.iter().any(|end| SHARPNESS.contains(end)) {
-            self.work
-                .warn("the sharpness is at a limit: the model cannot match these people's loss");
+            let probed = |(it, &excess): (&Moment, _)| Probed {
+                rating: it.rating(),
+                place: levels.place(it.rating()).into(),
+                excess,
+            };
+            *setting(levels) = solve(&kept.map(probed).collect::<Vec<_>>());
         }
         Ok(())
     }
@@ -102,6 +124,32 @@ impl<'a> Trial<'a> {
             self.draw(levels, moment, &Sight::of(&moment.game()), level.into())
         };
         Contest { pairs: moments.par_iter().map(draw).collect(), moments }
+    }
+
+    /// An engine's move in the first positions of each band.
+    pub(crate) fn engine_contest(&self, engine: &Crew) -> Result<Contest<'a>> {
+        let Trial { people, settings, work, .. } = *self;
+        let band = |level| people.band(level).into_iter().take(settings.engine_moves);
+        let moments: Vec<_> = settings.ratings().flat_map(band).collect();
+        let mut pairs = Vec::new();
+        for round in moments.chunks(ENGINE_ROUND) {
+            work.progress(&format!("asking {}", engine.name()), pairs.len(), moments.len())?;
+            let key = (engine.fingerprint(), people::fingerprint(round), settings.seed);
+            let moves: Vec<u16> = work.remember("moves", key, || {
+                let games: Vec<_> =
+                    round.iter().map(|it| (it.game(), it.seed(settings.seed))).collect();
+                Ok(engine.ask(&games)?.iter().map(|reply| reply.mv.to_bits()).collect())
+            })?;
+            for (index, moment) in round.iter().enumerate() {
+                let mv = moves.get(index).and_then(|&bits| Move::from_bits(bits));
+                let pair =
+                    mv.map(|mv| moment.against(mv)).filter(|it| it.position.is_legal(it.other));
+                pairs.push(pair.ok_or_else(|| {
+                    Error::Input("the cache holds an illegal move; delete it".into())
+                })?);
+            }
+        }
+        Ok(Contest { moments, pairs })
     }
 }
 
@@ -121,38 +169,5 @@ impl Contest<'_> {
 
     pub(crate) fn judged(&self, judge: &mut Judge, work: &Work) -> Result<Vec<Excess>> {
         Ok(Excess::all(self.moments.iter().copied(), judge.excess_losses(&self.pairs, work)?))
-    }
-}
-
-/// The sharpness at each end of the scale, from each move's place on it and its excess loss under
-/// the two [`PROBES`].
-fn sharpness(moves: impl Iterator<Item = (f64, [f64; 2])> + Clone) -> [f64; 2] {
-    let [soft, sharp] = [0, 1].map(|probe| {
-        let terms = moves.clone().map(|(place, excess)| line_terms(place, excess[probe]));
-        line(iter::repeat(0).zip(terms).collect::<Clusters<5>>().total())
-    });
-    let [low, high] = [-KNOT, KNOT].map(|place| {
-        let [soft, sharp] = [soft, sharp].map(|[start, slope]| start + slope * place);
-        let part = if soft > sharp { soft / (soft - sharp) } else { 0.0 };
-        let inverse = 1.0 / PROBES[0] + part * (1.0 / PROBES[1] - 1.0 / PROBES[0]);
-        1.0 / inverse.max(1.0 / SHARPNESS[1])
-    });
-    [-1.0, 1.0].map(|place| {
-        let sharpness = f64::midpoint(low, high) + place * (high - low) / (2.0 * KNOT);
-        (sharpness.clamp(SHARPNESS[0], SHARPNESS[1]) * 1e3).round() / 1e3
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_sharpness_is_the_one_at_which_the_excess_loss_vanishes() {
-        let right = |place: f64| 1.15 + 0.05 * place;
-        let moves = (-10..=10).map(|tenth| f64::from(tenth) / 10.0);
-        let excess = |place| (place, PROBES.map(|probe| 7.0 * (1.0 / probe - 1.0 / right(place))));
-        let [low, high] = sharpness(moves.map(excess));
-        assert!((low - 1.1).abs() < 0.005 && (high - 1.2).abs() < 0.005, "{low} {high}");
     }
 }

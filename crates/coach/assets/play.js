@@ -7,9 +7,10 @@ import { Table, beat } from "./table.js";
 
 /**
  * @import { Color, Scene } from "./api.js"
- * @typedef {{ id: number, level: number, side: Color, date: string, standing: string, over: boolean }} Listed
- * @typedef {{ levels: number[], level: number, noHintsFrom: number, games: Listed[] }} Lobby
- * @typedef {{ id: number, level: number, scene: Scene, over: boolean, waiting: boolean, hints: boolean, undoable: boolean }} Game
+ * @typedef {{ id: number, opponent: string, side: Color, date: string, standing: string, over: boolean }} Listed
+ * @typedef {{ name: string, site: string, levels: number[], level: number, measured: number }} Scale
+ * @typedef {{ scales: Scale[], noHintsFrom: number, games: Listed[] }} Lobby
+ * @typedef {{ id: number, opponent: string, scene: Scene, over: boolean, waiting: boolean, hints: boolean, undoable: boolean }} Game
  */
 
 /** @param {string} choice A game's id, or `new`. Without one, an unfinished last game goes on. */
@@ -30,7 +31,20 @@ function option(name, value, checked, ...label) {
 }
 
 /** @param {Lobby} lobby */
-function setUp({ levels, level, noHintsFrom, games }) {
+function setUp({ scales, noHintsFrom, games }) {
+  const [levels, meaning] = [h("fieldset"), h("p", { class: "muted" })];
+  const offer = (/** @type {Scale} */ { site, levels: all, level, measured }) => {
+    fill(levels, h("legend", {}, "Level"), ...all.map((it) => option("level", `${it}`, it === level, `${it}`)));
+    meaning.textContent =
+      `Level ${level} errs like people rated ${level} in ${site} rapid games. Above ${measured}, a level's number is only a guess. ` +
+      `Below level ${noHintsFrom} you can ask for hints.`;
+  };
+  const choice = (/** @type {Scale} */ scale, /** @type {number} */ index) => {
+    const label = option("scale", scale.name, index === 0, scale.site);
+    label.addEventListener("change", () => offer(scale));
+    if (index === 0) offer(scale);
+    return label;
+  };
   const problem = h("p", { class: "note bad", role: "alert" });
   const form = h(
     "form",
@@ -43,21 +57,22 @@ function setUp({ levels, level, noHintsFrom, games }) {
       option("side", "black", false, icon("black-king"), "Black"),
       option("side", "", false, "Either"),
     ),
-    h("fieldset", {}, h("legend", {}, "Level"), ...levels.map((it) => option("level", `${it}`, it === level, `${it}`))),
-    h("p", { class: "muted" }, `Level ${level} errs like people rated ${level} in online rapid games. Below level ${noHintsFrom} you can ask for hints.`),
+    h("fieldset", {}, h("legend", {}, "Ratings as on"), ...scales.map(choice)),
+    levels,
+    meaning,
     h("button", { class: "primary" }, "Start the game"),
     problem,
   );
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const chosen = new FormData(form);
-    call("play/new", { side: chosen.get("side") || null, level: Number(chosen.get("level")) }).then(
+    call("play/new", { side: chosen.get("side") || null, scale: chosen.get("scale"), level: Number(chosen.get("level")) }).then(
       (/** @type {Game} */ { id }) => (location.hash = `${id}`),
       (error) => (problem.textContent = error.message),
     );
   });
   const row = (/** @type {Listed} */ it) =>
-    h("li", {}, h("a", { href: `#${it.id}` }, icon(`${it.side}-king`), h("b", {}, it.standing), `level ${it.level}`, h("small", {}, it.date)));
+    h("li", {}, h("a", { href: `#${it.id}` }, icon(`${it.side}-king`), h("b", {}, it.standing), it.opponent, h("small", {}, it.date)));
   const earlier = games.length ? [h("h2", {}, "Your games"), h("ul", { class: "games" }, ...games.map(row).reverse())] : [];
   return h("div", { class: "page narrow" }, h("h1", {}, "Play"), form, ...earlier);
 }
@@ -98,7 +113,7 @@ async function game(id) {
     }
   }
 
-  fill(table.header, h("div", { class: "title" }, h("h1", {}, `Level ${view.level}`), download));
+  fill(table.header, h("div", { class: "title" }, h("h1", {}, view.opponent.replace(/^l/, "L")), download));
   table.run(() => show(view));
   return table.element;
 }

@@ -39,6 +39,22 @@ test("a whole game at level 500 is played out with hints, survives a kill, and i
   assert.deepEqual(movetext.trim().split(/\s+/).filter((word) => !word.endsWith(".")), [...(await learner.moves()), result]);
 });
 
+test("a level on Lichess's scale is chosen by name, and is still that after a restart", async (t) => {
+  const learner = await Learner.arrive(t, browser);
+  await learner.open("play#new");
+  await learner.page.getByLabel("Lichess").check();
+  assert.equal(await learner.page.getByLabel("500", { exact: true }).count(), 0);
+  assert.match(await learner.page.locator(".set-up .muted").innerText(), /rated 900 in Lichess rapid/);
+  await learner.page.getByLabel("Black").check();
+  await learner.page.getByLabel("2100").check();
+  await learner.button("Start the game").click();
+  await learner.page.waitForSelector(".table:not(.busy)");
+  assert.equal((await learner.moves()).length, 1);
+  await learner.killAndRestart();
+  await learner.open("play#1");
+  assert.equal(await learner.page.locator("h1").innerText(), "Lichess level 2100");
+});
+
 test("level 1000 has no hint, on the page or from the server", async (t) => {
   const learner = await Learner.arrive(t, browser);
   await learner.startGame("Black", 1000);

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use plylab_stats::{Estimate, Verdict};
 use serde::{Deserialize, Serialize};
 
-use crate::{Label, label};
+use crate::{
+    Label, label,
+    strength::{Finding, Portrait, Prediction, Reading},
+};
 
 /// All that a calibration found. A part that was not asked for, or could not be measured, is empty.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -38,6 +41,22 @@ pub struct Summary {
     pub rungs: Vec<Placing>,
     /// The people's games that were used.
     pub data: Option<Data>,
+    /// How often each measured level picks the person's move.
+    #[doc(hidden)]
+    #[serde(default)]
+    pub predictions: Vec<Prediction>,
+    /// How far off a rating from moves is, by the number of games.
+    #[doc(hidden)]
+    #[serde(default)]
+    pub readings: Vec<Reading>,
+    /// How often people find the judge's move, by how often the model says that they do.
+    #[doc(hidden)]
+    #[serde(default)]
+    pub findings: Vec<Finding>,
+    /// The person of `--player`.
+    #[doc(hidden)]
+    #[serde(default)]
+    pub player: Option<Portrait>,
     /// What the user was warned of.
     pub warnings: Vec<String>,
     #[doc(hidden)]
@@ -228,6 +247,10 @@ pub struct Style {
     pub median_plies: Option<Estimate>,
     /// The share that ended in mate.
     pub mates: Option<Estimate>,
+    /// The same among those that were played out.
+    #[doc(hidden)]
+    #[serde(default)]
+    pub played_out_mates: Option<Estimate>,
     /// The share that was resigned or agreed drawn.
     pub given_up: Option<Estimate>,
     /// The share that ended on time or was left.

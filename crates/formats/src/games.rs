@@ -141,9 +141,21 @@ pub struct Participant {
     pub source: Option<Revision>,
     /// Its own limit, or else the run's.
     pub limit: Limit,
+    /// What it searches in place of that, if it is a level.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effort: Option<String>,
     #[doc(hidden)]
     #[serde(skip)]
     pub _non_exhaustive: (),
+}
+
+impl Participant {
+    /// What it searches for a move, as it is shown.
+    #[doc(hidden)]
+    pub fn search(&self) -> String {
+        self.effort.clone().unwrap_or_else(|| self.limit.to_string())
+    }
 }
 
 /// The sources of a build.

@@ -3,6 +3,8 @@
 use plylab_stats::Estimate;
 use serde::{Deserialize, Serialize};
 
+use crate::strength::Suggestion;
+
 /// The folder, within a club's analysis, that holds a page for each member.
 pub const MEMBERS_FOLDER: &str = "members";
 
@@ -23,6 +25,9 @@ pub struct Person {
     pub rating: Option<u16>,
     /// Each skill that they had a chance to show, the weakest first.
     pub skills: Vec<Comparison>,
+    /// Their rating by their moves, if they have games of standard chess.
+    #[serde(default)]
+    pub strength: Option<Suggestion>,
 }
 
 impl Person {

@@ -34,6 +34,8 @@ pub mod pipeline;
 pub mod puzzles;
 pub mod reading;
 pub mod spsa;
+#[doc(hidden)]
+pub mod strength;
 pub mod suite;
 pub mod train;
 pub mod tune;

@@ -140,6 +140,20 @@ impl Game {
         tags.into_iter().find_map(|name| self.tags.known(name))
     }
 
+    /// What puts games in the order in which they were played.
+    #[doc(hidden)]
+    pub fn when(&self) -> (Option<Date>, Option<String>) {
+        (self.date(), self.time_of_day().map(String::from))
+    }
+
+    /// The people whose ratings it has, as in `chess.com rapid`. It lacks the part that no tag gives.
+    #[doc(hidden)]
+    pub fn pool(&self) -> String {
+        [self.site(), self.time_class().map(TimeClass::as_str)]
+            .map(Option::unwrap_or_default)
+            .join(" ")
+    }
+
     /// The site whose ratings it has, if that is `chess.com` or `Lichess`.
     #[doc(hidden)]
     pub fn site(&self) -> Option<&'static str> {

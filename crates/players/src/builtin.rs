@@ -35,7 +35,7 @@ impl Builtin {
             } else if name.eq_ignore_ascii_case("EvalFile") {
                 builtin.evaluation = Some(Evaluation::Network(Network::load(value)?.into()));
             } else if name.eq_ignore_ascii_case("Levels") {
-                builtin.levels = Some(Arc::new(Levels::load(value)?));
+                builtin.levels = Some(Levels::shared(value)?);
             } else {
                 Engine::default().set_option(name, value)?;
                 builtin.options.push((name.clone(), value.clone()));
@@ -61,6 +61,34 @@ impl Builtin {
             engine.set_option(name, value)?;
         }
         Ok(engine)
+    }
+}
+
+/// What the level that `options` choose searches, if they choose one below full strength.
+pub(crate) fn level_effort(options: &[(String, String)]) -> Option<String> {
+    let is_of_level = |name: &str| {
+        ["Levels", "UCI_LimitStrength", "UCI_Elo"].iter().any(|it| it.eq_ignore_ascii_case(name))
+    };
+    let mut engine = None;
+    for (name, value) in options.iter().filter(|(name, _)| is_of_level(name)) {
+        engine.get_or_insert_with(Engine::default).set_option(name, value).ok()?;
+    }
+    engine?.level_effort()
+}
+
+/// The name `level 500`, made to tell apart the Lichess set; with no level, that of a person's bot.
+pub(crate) fn level_name(level: Option<String>, options: &[(String, String)]) -> Option<String> {
+    let levels = options.iter().rev().find(|(name, _)| name.eq_ignore_ascii_case("Levels"));
+    let Some((_, levels)) = levels else { return level };
+    match level {
+        Some(level) if levels.eq_ignore_ascii_case(Levels::name_for(Some("Lichess"))) => {
+            Some(format!("Lichess {level}"))
+        }
+        Some(level) => Some(level),
+        None => {
+            let person = Levels::shared(levels).ok()?.person.as_ref()?.name.clone();
+            Some(format!("like {}", person.replace(char::is_control, " ")))
+        }
     }
 }
 
@@ -92,7 +120,10 @@ impl Factory for Builtin {
         let mut identity =
             format!("{} {:?} ", plylab_engine::fingerprint(), self.options).into_bytes();
         identity.extend(self.evaluation.clone().unwrap_or_default().to_bytes());
-        if self.options.iter().any(|(name, _)| name.eq_ignore_ascii_case("UCI_LimitStrength")) {
+        let is_personal = self.levels.as_ref().is_some_and(|it| it.person.is_some());
+        if is_personal
+            || self.options.iter().any(|(name, _)| name.eq_ignore_ascii_case("UCI_LimitStrength"))
+        {
             identity.extend(self.evaluation.clone().unwrap_or_else(Evaluation::linear).to_bytes());
             identity.extend(
                 self.levels.as_ref().unwrap_or_else(|| Levels::shipped()).to_toml().bytes(),

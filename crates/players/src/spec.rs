@@ -8,7 +8,12 @@ use std::{
 
 use plylab_formats::games::Revision;
 
-use crate::{Limit, LimitError, cause::Cause, git::WORKTREE};
+use crate::{
+    Limit, LimitError,
+    builtin::{level_effort, level_name},
+    cause::Cause,
+    git::WORKTREE,
+};
 
 const KEYS: [&str; 17] = [
     "name",
@@ -53,7 +58,7 @@ pub struct Spec {
     pub(crate) caps: Vec<Limit>,
     /// UCI options, in the order given. `weights=` is `Weights`, and `network=` is `EvalFile`.
     pub(crate) options: Vec<(String, String)>,
-    /// `level 500`, if `level=` is given.
+    /// `level 500`, if `level=` is given; see [`level_name`].
     level_name: Option<String>,
     /// What a revision is called, once it has been replaced by its commit.
     commit_name: Option<String>,
@@ -96,7 +101,15 @@ impl Spec {
 
     /// The limit of a player that needs none to be given, as a built-in level does.
     pub fn default_limit(&self) -> Option<Limit> {
-        (self.source == Source::Builtin && self.level_name.is_some()).then_some(LEVEL_LIMIT)
+        let is_level = || self.level_name.is_some() || level_effort(&self.options).is_some();
+        (self.source == Source::Builtin && is_level()).then_some(LEVEL_LIMIT)
+    }
+
+    /// What it searches in place of `limit`, if it is a built-in level and that is no limit of time.
+    #[doc(hidden)]
+    pub fn effort(&self, limit: Limit) -> Option<String> {
+        (self.source == Source::Builtin && !limit.is_timed())
+            .then(|| level_effort(&self.options))?
     }
 
     /// Whether it is the built-in engine with the network that ships, at full strength.
@@ -283,6 +296,9 @@ impl FromStr for Spec {
                 field.split_once('=').ok_or_else(|| SpecError::NotASetting(field.clone()))?;
             spec.set(key.trim(), value)?;
         }
+        if spec.source == Source::Builtin {
+            spec.level_name = level_name(spec.level_name, &spec.options);
+        }
         Ok(spec)
     }
 }
@@ -310,6 +326,34 @@ mod tests {
             spec.options,
             [("Move Overhead".into(), "5".into()), ("Hash".into(), "1".into())]
         );
+    }
+
+    #[test]
+    fn a_level_of_the_second_set_says_so_in_its_name() {
+        let name = |text: &str| text.parse::<Spec>().unwrap().name().to_owned();
+        assert_eq!(name("builtin,levels=lichess-rapid,level=900"), "Lichess level 900");
+        assert_eq!(name("builtin,levels=chesscom-rapid,level=900"), "level 900");
+        assert_eq!(name("builtin,levels=lichess-rapid"), "plylab");
+    }
+
+    #[test]
+    fn a_level_says_what_it_searches_and_not_the_limit_that_it_ignores() {
+        let effort = |text: &str, limit| text.parse::<Spec>().unwrap().effort(limit);
+        assert_eq!(effort("builtin,level=1500", LEVEL_LIMIT).unwrap(), "no search");
+        assert_eq!(
+            effort("builtin,level=2100,levels=lichess-rapid", LEVEL_LIMIT).unwrap(),
+            "no search"
+        );
+        assert!(effort("builtin,level=1501", LEVEL_LIMIT).unwrap().ends_with("% of moves"));
+        for text in [
+            "builtin",
+            "builtin,level=3200",
+            "builtin,levels=lichess-rapid",
+            "stockfish,level=1500",
+        ] {
+            assert_eq!(effort(text, LEVEL_LIMIT), None, "{text}");
+        }
+        assert_eq!(effort("builtin,level=500", Limit::MoveTime(Default::default())), None);
     }
 
     #[test]

@@ -137,6 +137,7 @@ impl Pupil {
                 .map(|((site, class), _)| format!("{site} {}", class.as_str()))
                 .collect(),
             skills: skills.into_iter().map(|(_, comparison)| comparison).collect(),
+            strength: None,
         }
     }
 

@@ -24,6 +24,7 @@ pub fn play_one(
         spec: String::new(),
         source: None,
         limit,
+        effort: None,
         _non_exhaustive: (),
     };
     let field = Field::absent(Color::ALL.map(participant).into(), Conditions::new(None));

@@ -2,15 +2,16 @@
 
 mod reason;
 mod review;
+mod scales;
 
 use std::time::SystemTime;
 
-use plylab_engine::levels::Levels;
 use plylab_pgn::{GameResult, Writer};
 use plylab_rules::{Color, Game, Position};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use self::scales::{SCALES, Scale};
 pub(crate) use self::{
     reason::reason,
     review::{retry, review},
@@ -21,8 +22,6 @@ use crate::request::Nothing;
 use crate::view::{self, Hint, Note, Scene, uci};
 use crate::{Coach, entry, think::best_line};
 
-const LEVELS: [u16; 12] = [300, 400, 500, 600, 700, 800, 900, 1000, 1200, 1500, 1800, 2200];
-const DEFAULT_LEVEL: u16 = 500;
 /// From this level on there are no hints.
 const NO_HINTS_FROM: u16 = 1000;
 
@@ -38,6 +37,9 @@ enum Side {
 pub(crate) struct Saved {
     side: Side,
     level: u16,
+    /// The name of its [`Scale`], unless that is the first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    scale: Option<String>,
     seed: u64,
     /// As in PGN.
     date: String,
@@ -48,6 +50,12 @@ pub(crate) struct Saved {
 impl Saved {
     fn color(&self) -> Color {
         if self.side == Side::White { Color::White } else { Color::Black }
+    }
+
+    /// `level 500`, or `Lichess level 1100`.
+    fn opponent(&self) -> String {
+        let scale = self.scale.as_deref().and_then(|name| Scale::named(Some(name)).ok());
+        format!("{}level {}", scale.map_or(String::new(), |it| format!("{} ", it.site)), self.level)
     }
 
     fn game(&self) -> Answer<Game> {
@@ -97,6 +105,7 @@ impl Saved {
         Ok(GameView {
             id,
             level: self.level,
+            opponent: self.opponent(),
             scene: Scene::new(&game, color, points.is_none(), Some(note)),
             over: points.is_some(),
             waiting: points.is_none() && !is_my_turn,
@@ -110,6 +119,7 @@ impl Saved {
 pub(crate) struct GameView {
     id: usize,
     level: u16,
+    opponent: String,
     scene: Scene,
     over: bool,
     /// Whether the page should ask for the level's move.
@@ -150,11 +160,12 @@ pub(crate) fn list(coach: &Coach, _: Nothing) -> Answer<Value> {
         // A damaged game cannot go on either.
         let is_over = saved.game().map_or(true, |game| saved.result(&game) != GameResult::Unknown);
         let standing = saved.game().map_or("Damaged", |game| saved.standing(&game));
-        json!({ "id": id, "level": saved.level, "side": saved.side, "date": saved.date, "standing": standing, "over": is_over })
+        json!({ "id": id, "level": saved.level, "opponent": saved.opponent(), "side": saved.side, "date": saved.date, "standing": standing, "over": is_over })
     };
     let games: Vec<Value> = games.iter().zip(1..).map(describe).collect();
+    let Scale { levels, level, .. } = SCALES[0];
     Ok(
-        json!({ "levels": LEVELS, "level": DEFAULT_LEVEL, "noHintsFrom": NO_HINTS_FROM, "games": games }),
+        json!({ "levels": levels, "level": level, "scales": SCALES, "noHintsFrom": NO_HINTS_FROM, "games": games }),
     )
 }
 
@@ -163,19 +174,28 @@ pub(crate) struct New {
     /// By lot, if there is none.
     side: Option<Side>,
     level: Option<u16>,
+    scale: Option<String>,
 }
 
-pub(crate) fn start(coach: &Coach, New { side, level }: New) -> Answer<GameView> {
-    let level = level.unwrap_or(DEFAULT_LEVEL);
-    if !LEVELS.contains(&level) {
-        return Err(Refusal::not_allowed(format!("The levels are {LEVELS:?}.")));
+pub(crate) fn start(coach: &Coach, New { side, level, scale }: New) -> Answer<GameView> {
+    let Scale { name, levels, level: usual, .. } = *Scale::named(scale.as_deref())?;
+    let (level, scale) = (level.unwrap_or(usual), (name != SCALES[0].name).then(|| name.into()));
+    if !levels.contains(&level) {
+        return Err(Refusal::not_allowed(format!("The levels are {levels:?}.")));
     }
     let mut rng = coach.rng();
     let side = side.unwrap_or(if rng.chance(0.5) { Side::White } else { Side::Black });
     let date = chrono::DateTime::<chrono::Utc>::from(SystemTime::now()).date_naive();
     let date = date.to_string().replace('-', ".");
-    let saved =
-        Saved { side, level, seed: rng.next_u64(), date, moves: Vec::new(), resigned: false };
+    let saved = Saved {
+        side,
+        level,
+        scale,
+        seed: rng.next_u64(),
+        date,
+        moves: Vec::new(),
+        resigned: false,
+    };
     coach.store.update(|progress| {
         progress.games.push(saved.clone());
         saved.view(progress.games.len())
@@ -210,7 +230,8 @@ pub(crate) fn make_move(coach: &Coach, Played { id, ply, text }: Played) -> Answ
 pub(crate) fn reply(coach: &Coach, Which { id }: Which) -> Answer<GameView> {
     let before = load(coach, id)?;
     let game = before.awaiting(!before.color())?;
-    let mv = Levels::shipped().pick(&game, before.level.into(), before.seed);
+    let mv =
+        Scale::named(before.scale.as_deref())?.set().pick(&game, before.level.into(), before.seed);
     let mv = mv.ok_or_else(stale)?;
     change(coach, id, |saved| {
         if *saved == before {
@@ -252,7 +273,7 @@ pub(crate) fn resign(coach: &Coach, Which { id }: Which) -> Answer<GameView> {
 
 pub(crate) fn pgn(coach: &Coach, id: usize) -> Answer<String> {
     let saved = load(coach, id)?;
-    let (game, opponent) = (saved.game()?, format!("plylab level {}", saved.level));
+    let (game, opponent) = (saved.game()?, format!("plylab {}", saved.opponent()));
     let (white, black) = saved.color().pick(("You", &*opponent), (&*opponent, "You"));
     let tags = [
         ("Event", "Casual game"),

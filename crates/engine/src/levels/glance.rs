@@ -111,7 +111,8 @@ fn gather(position: &Position, may_check: bool, needed: i32, moves: &mut Candida
     moves.sort_unstable_by_key(|&(mv, won)| (-won, position.mover(mv).index(), name(mv)));
 }
 
-fn won(position: &Position, mv: Move) -> i32 {
+/// The material that a move wins at once.
+pub(super) fn won(position: &Position, mv: Move) -> i32 {
     position.captured(mv).map_or(0, value)
         + mv.promotion().map_or(0, |role| value(role) - value(Role::Pawn))
 }

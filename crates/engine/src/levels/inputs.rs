@@ -39,6 +39,12 @@ inputs! {
     LastCapture "last_capture" 7;
     /// The plies since a capture or a pawn move.
     Idle "idle" 5;
+    /// The role that the mover last moved, and whether that captured or gave check.
+    OwnMove "own_move" 6 * 2 * 2 + 1;
+    /// The score of the best move, as far as it is calculated.
+    Prospect "prospect" SWINGS;
+    /// How many moves are within a pawn of that.
+    GoodMoves "good_moves" 5;
 
     /// The role, and where it goes.
     To "to" 6 * 64;
@@ -112,6 +118,42 @@ inputs! {
     File "file" 8 + 4;
     /// How often the position has occurred.
     Repeats "repeats" 3;
+    /// The role, and how long it has stood on its square.
+    Age "age" 6 * 6;
+    /// For how many turns the move was passed over, and how long its victim has stood there.
+    Waited "waited" 4 * 4;
+    /// Whether the mover's last move covers its square, shares a target with it, or cleared its way.
+    FollowUp "follow_up" 2 * 2 * 2 * 2;
+    /// The piece that the last move attacked, whether it hangs, and what the move does about it.
+    Parry "parry" 6 * 2 * 4 + 1;
+    /// Whether it copies the opponent's position, or the last move itself.
+    Mirror "mirror" 3;
+    /// The squares that it opens or closes to bishops, rooks and queens, and the attack it uncovers.
+    Opens "opens" 7 * 7;
+    /// The greatest attacked piece that it stops defending, and whether that has no other defender.
+    Abandons "abandons" 7 * 2;
+    /// The role, its cheapest defender on the new square, and whether it captures.
+    Backer "backer" 6 * 7 * 2;
+    /// The greatest piece that it was pinned to, and whether it is a pawn.
+    Shields "shields" 7 * 2;
+    /// The role, and whether a pawn of its own is beside it, and one can chase it or blocks it.
+    Pawns "pawns" 6 * 2 * 2 * 2;
+    /// The role, and the files and ranks between it and the opponent's king.
+    KingOffset "king_offset" 6 * 5 * 8;
+    /// The role, and the checks that it could give next.
+    NextChecks "next_checks" 6 * 3;
+    /// What the evaluation gains besides material, and whether the move wins any.
+    Appearance "appearance" 12 * 2;
+    /// How far it falls short of the best move by a quiescence search.
+    ShallowRegret "shallow_regret" 16;
+    /// The same once tactics are calculated.
+    DeepRegret "deep_regret" 16;
+    /// The same in points of the game.
+    Loss "loss" 10;
+    /// How many moves are better.
+    Rank "rank" 8;
+    /// What a tactic changes, and whether a refutation starts with a capture or a check.
+    Tactic "tactic" 9 * 4;
 }
 
 /// The first row of each question, and then the number of rows.
@@ -134,6 +176,11 @@ pub(super) type PositionRows = ArrayVec<u16, { 64 + Input::To as usize }>;
 pub(super) type MoveRows = [u16; MOVE_INPUTS];
 
 impl Input {
+    /// Whether version 1 of `levels.toml` has the question with this index in [`INPUTS`].
+    pub(super) fn is_of_first_version(index: usize) -> bool {
+        index < Self::OwnMove as usize || (Self::To as usize..Self::Age as usize).contains(&index)
+    }
+
     #[inline]
     pub(super) fn row(self, answer: usize) -> u16 {
         debug_assert!(answer < INPUTS[self as usize].1, "{self:?} has no answer {answer}");

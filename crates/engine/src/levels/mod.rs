@@ -13,16 +13,19 @@
 //! assert!((chances.iter().map(|(_, chance)| chance).sum::<f64>() - 1.0).abs() < 1e-9);
 //! ```
 //!
-//! A [`Sight`] describes each legal move by what a beginner sees and misses, a [`Network`] turns
+//! A [`Sight`] describes each legal move by what people see, calculate and miss, a [`Network`] turns
 //! that and a rating into a logit for each move, and the move is drawn by those logits. None of
 //! this uses the engine's search or evaluation, so a stronger engine never moves a measured level.
 //! Above the measured range, the engine's search takes over by [`Rung`]s.
 
 mod file;
+mod foresight;
+mod gauge;
 mod glance;
 mod gradient;
 mod inputs;
 mod network;
+mod person;
 mod sight;
 mod strength;
 #[cfg(test)]
@@ -30,10 +33,11 @@ mod tests;
 
 use std::{
     ops::RangeInclusive,
+    path::Path,
     sync::{Arc, LazyLock},
 };
 
-use plylab_rules::{Game, Move};
+use plylab_rules::{Game, Move, Position};
 use plylab_stats::Rng;
 
 pub(crate) use self::strength::{Plan, Strength};
@@ -41,6 +45,11 @@ pub use self::{
     file::LevelsError,
     network::{Network, softmax},
     sight::Sight,
+};
+#[doc(hidden)]
+pub use self::{
+    gauge::{Evidence, Gauge},
+    person::Person,
 };
 use crate::{Engine, Evaluation, Limits};
 
@@ -66,6 +75,16 @@ pub struct Levels {
     pub rungs: Vec<Rung>,
     /// The move model.
     pub network: Network,
+    /// The ratings that the model plays at, for evenly spaced levels from the lowest measured one to
+    /// the highest. They bring each level's loss to that of its people. With none, each level plays at its own.
+    #[doc(hidden)]
+    pub aims: Vec<f64>,
+    /// What turns a player's moves into a rating.
+    #[doc(hidden)]
+    pub gauge: Option<Gauge>,
+    /// The person whom the levels play like.
+    #[doc(hidden)]
+    pub person: Option<Person>,
 }
 
 /// A level above the measured range, placed by games against the one below it.
@@ -96,18 +115,59 @@ enum Source {
 }
 
 impl Levels {
+    /// The names of the built-in sets. The first is [`shipped`](Self::shipped).
+    pub const NAMES: &[&str] = &["chesscom-rapid", "lichess-rapid"];
+
     /// Levels that play by `network` as it was fitted, with no rungs above them.
     pub fn new(pool: impl Into<String>, measured: [u32; 2], network: Network) -> Self {
-        Self { pool: pool.into(), measured, sharpness: [1.0; 2], rungs: Vec::new(), network }
+        let (pool, sharpness, rungs, aims) = (pool.into(), [1.0; 2], Vec::new(), Vec::new());
+        Self { pool, measured, sharpness, rungs, network, aims, gauge: None, person: None }
     }
 
-    /// The levels that are built in, fitted to chess.com rapid games.
+    /// The levels that are played unless others are named, fitted to chess.com rapid games.
     pub fn shipped() -> &'static Arc<Self> {
-        static SHIPPED: LazyLock<Arc<Levels>> = LazyLock::new(|| {
-            let text = include_str!("../../../../data/levels.toml");
-            Arc::new(Levels::from_toml(text, "levels.toml").expect("the shipped levels are valid"))
-        });
+        static SHIPPED: LazyLock<Arc<Levels>> =
+            LazyLock::new(|| Levels::built_in(include_str!("../../../../data/levels.toml")));
         &SHIPPED
+    }
+
+    /// The built-in set that has one of [`NAMES`](Self::NAMES).
+    pub fn named(name: &str) -> Option<&'static Arc<Self>> {
+        static LICHESS: LazyLock<Arc<Levels>> = LazyLock::new(|| {
+            Levels::built_in(include_str!("../../../../data/levels-lichess.toml"))
+        });
+        match Self::NAMES.iter().position(|known| known.eq_ignore_ascii_case(name))? {
+            0 => Some(Self::shipped()),
+            _ => Some(&LICHESS),
+        }
+    }
+
+    /// The name of the built-in set for the players of `site`: Lichess's own, or else the shipped one.
+    #[doc(hidden)]
+    pub fn name_for(site: Option<&str>) -> &'static str {
+        Self::NAMES[usize::from(site == Some("Lichess"))]
+    }
+
+    /// That set.
+    #[doc(hidden)]
+    pub fn of_site(site: Option<&str>) -> &'static Arc<Self> {
+        Self::named(Self::name_for(site)).unwrap_or_else(Self::shipped)
+    }
+
+    /// The levels in a file or, where there is no such file, the built-in ones of that name.
+    #[doc(hidden)]
+    pub fn shared(path: impl AsRef<Path>) -> Result<Arc<Self>, LevelsError> {
+        Self::meant_by(path.as_ref()).cloned().map_or_else(|| Self::load(path).map(Arc::new), Ok)
+    }
+
+    /// The built-in set that `path` names, if it is no file.
+    #[doc(hidden)]
+    pub fn meant_by(path: &Path) -> Option<&'static Arc<Self>> {
+        path.to_str().filter(|_| !path.is_file()).and_then(Self::named)
+    }
+
+    fn built_in(text: &str) -> Arc<Self> {
+        Arc::new(Self::from_toml(text, "levels.toml").expect("the built-in levels are valid"))
     }
 
     /// Whether this level lies in the range that was measured against people.
@@ -133,7 +193,7 @@ impl Levels {
     /// measured range gets those of the highest measured one.
     pub fn probabilities(&self, game: &Game, rating: u32) -> Vec<(Move, f64)> {
         let sight = Sight::of(game);
-        let logits = self.logits(&sight, self.model_rating(rating));
+        let logits = self.level_logits(game.position(), &sight, rating);
         sight.moves().iter().copied().zip(softmax(&logits)).collect()
     }
 
@@ -162,11 +222,26 @@ impl Levels {
         ((2.0 * rating - low - high) / (high - low).max(1.0)) as f32
     }
 
-    /// For a pool whose measured range starts above the lowest level, the model is followed for
-    /// at most half that range below it.
-    fn model_rating(&self, rating: u32) -> f64 {
+    /// The rating that the model plays level `level` at. Where the measured range starts above the
+    /// lowest level, the model is followed for at most half that range below it.
+    #[doc(hidden)]
+    pub fn aim(&self, level: f64) -> f64 {
         let [low, high] = self.measured.map(f64::from);
-        f64::from(rating).max(low - (high - low) / 2.0).min(high)
+        let level = level.max(low - (high - low) / 2.0);
+        let Some(steps) = self.aims.len().checked_sub(1).filter(|&it| it > 0) else { return level };
+        let along = (level - low) / (high - low) * steps as f64;
+        let below = (along as usize).min(steps - 1);
+        self.aims[below] + (along - below as f64) * (self.aims[below + 1] - self.aims[below])
+    }
+
+    /// The logits that level `level` draws by. `sight` is of `position`.
+    #[doc(hidden)]
+    pub fn level_logits(&self, position: &Position, sight: &Sight, level: u32) -> Vec<f32> {
+        let mut logits = self.logits(sight, self.aim(level.min(self.measured[1]).into()));
+        if let Some(person) = &self.person {
+            person.sway(position, sight, &mut logits);
+        }
+        logits
     }
 
     /// The model's move among those of `allowed` that are legal, or among all if none is, and the
@@ -179,7 +254,7 @@ impl Levels {
         allowed: &[Move],
     ) -> Option<(Move, i32)> {
         let sight = Sight::of(game);
-        let mut logits = self.logits(&sight, self.model_rating(rating));
+        let mut logits = self.level_logits(game.position(), &sight, rating);
         if sight.moves().iter().any(|mv| allowed.contains(mv)) {
             let others = logits.iter_mut().zip(sight.moves());
             others.filter(|(_, mv)| !allowed.contains(mv)).for_each(|(it, _)| *it = f32::MIN);

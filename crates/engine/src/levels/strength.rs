@@ -9,7 +9,7 @@ use std::{
 use plylab_rules::Game;
 use plylab_stats::Rng;
 
-use super::{Levels, Source, glance::MATE};
+use super::{Levels, RATINGS, Rung, Source, glance::MATE};
 use crate::{Engine, Found, Limits, Line, Score};
 
 pub(crate) struct Strength {
@@ -56,26 +56,29 @@ impl Strength {
         }
     }
 
+    /// The level that is played, if any. A person's levels play at theirs unless another is asked for.
+    pub(crate) fn level(&self) -> Option<u32> {
+        let own = || Some(self.levels.as_ref()?.person.as_ref()?.rating);
+        self.is_limited.then_some(self.rating).or_else(own)
+    }
+
     fn levels(&self) -> &Levels {
         self.levels.as_ref().unwrap_or_else(|| Levels::shipped())
     }
 
     /// `None` at full strength.
     pub(crate) fn plan(&mut self, game: &Game, limits: &Limits) -> Option<Plan> {
-        if !self.is_limited {
-            return None;
-        }
+        let rating = self.level()?;
         let started = Instant::now();
         let seed = *self.game_seed.get_or_insert_with(|| match self.seed {
             0 => RandomState::new().hash_one(started),
             seed => Rng::stream(seed, self.games).next_u64(),
         });
-        match self.levels().source(game, self.rating, seed) {
+        match self.levels().source(game, rating, seed) {
             Source::FullStrength => None,
             Source::Search { nodes } => Some(Plan::Search(limits.with_work_of(nodes))),
             Source::Model => {
-                let picked =
-                    self.levels().pick_among(game, self.rating, seed, limits.allowed_moves());
+                let picked = self.levels().pick_among(game, rating, seed, limits.allowed_moves());
                 let lines = picked.map(|(mv, balance)| {
                     let score = match balance {
                         MATE if game.position().after(mv).is_checkmate() => Score::from_mate_in(1),
@@ -97,6 +100,19 @@ impl Strength {
 }
 
 impl Engine {
+    /// What its level searches for a move, in words. `None` if it searches as its limits say.
+    #[doc(hidden)]
+    pub fn level_effort(&self) -> Option<String> {
+        let level = self.strength.level().filter(|level| level < RATINGS.end())?;
+        Some(match self.strength.levels().rung_at(level) {
+            None => "no search".into(),
+            Some(Rung { share: 1.0, nodes, .. }) => format!("nodes={nodes}"),
+            Some(Rung { share, nodes, .. }) => {
+                format!("nodes={nodes} for {:.0}% of moves", 100.0 * share)
+            }
+        })
+    }
+
     /// Has the levels come from `levels`, as the option `Levels` does from a file.
     pub fn set_levels(&mut self, levels: Arc<Levels>) {
         self.strength.levels = Some(levels);

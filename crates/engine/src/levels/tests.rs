@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use plylab_rules::{Position, Variant};
+use plylab_rules::{Position, San, Variant};
 
 use super::*;
 
@@ -160,24 +160,72 @@ fn no_shipped_level_searches_more_than_a_higher_one() {
 }
 
 #[test]
-fn a_file_reads_back_as_it_was_written_and_a_bad_one_names_its_line() {
-    let mut levels = Levels::new("a \"club\"", [300, 1100], Network::random(&mut Rng::new(1)));
-    levels.rungs.push(Rung::new(1500, 1.0, 100));
-    let text = levels.to_toml();
-    levels.network.round();
-    assert!(Levels::from_toml(&text, "x").unwrap() == levels);
-    for (right, wrong, message) in [
-        ("version = 1", "version = 2\nmore = 1", "x:2: version 2"),
-        ("version = 1", "version = 2", "x:2: version 2"),
-        ("[300, 1100]", "[1100, 300]", "x:4: `measured`"),
-        ("[1.0, 1.0]", "[1.0, nan]", "x:5: a sharpness"),
-        ("rating = 1500", "rating = 900", "x:7: this rung must be rated above 1100"),
-        ("nodes = 100", "nodes = 0", "x:7: nodes"),
-        ("board = '''", "board = '''1 ", "x:12: network.board has 36865 numbers"),
-        ("board = '''", "board = '''0.5 ", "x:12: network.board holds 0.5"),
-        ("board = ", "bored = ", "x: network.board is missing"),
-    ] {
-        let error = Levels::from_toml(&text.replacen(right, wrong, 1), "x").err().unwrap();
-        assert!(error.to_string().starts_with(message), "{error}");
-    }
+fn a_level_plays_at_its_aim_and_between_two_aims_at_their_mean() {
+    let mut levels = Levels::new("", [300, 700], Network::zero());
+    assert_eq!([0.0, 300.0, 450.0].map(|level| levels.aim(level)), [100.0, 300.0, 450.0]);
+    levels.aims = vec![260.0, 500.0, 780.0];
+    assert_eq!([300.0, 400.0, 600.0, 700.0].map(|it| levels.aim(it)), [260.0, 380.0, 640.0, 780.0]);
+}
+
+#[test]
+fn the_second_set_is_chosen_by_name_and_an_unknown_name_is_told_the_names() {
+    let game = |set| {
+        let options = [("Seed", "5"), ("UCI_Elo", "1100"), ("Levels", set)];
+        engine_game(&mut engine_with(&options), &Limits::default())
+    };
+    assert_eq!(game("chesscom-rapid"), game(""));
+    assert_ne!(game("Lichess-Rapid"), game(""));
+    let error = Engine::default().set_option("Levels", "lichess").unwrap_err().to_string();
+    assert!(error.contains("chesscom-rapid and lichess-rapid"), "{error}");
+}
+
+#[test]
+fn a_persons_levels_play_their_openings_as_often_as_they_did_with_no_other_option() {
+    let (start, mut levels) = (Position::default(), Levels::clone(Levels::shipped()));
+    let [b4, g4] = ["b4", "g4"].map(|it| it.parse::<San>().unwrap().to_move(&start).unwrap());
+    let mut person = Person::new("me", 700);
+    [(b4, 50.0), (g4, 25.0), (b4, 25.0)]
+        .into_iter()
+        .for_each(|(mv, games)| person.add(&start, mv, games));
+    levels.person = Some(person);
+    let chances = levels.probabilities(&Game::default(), 700);
+    let chance = |mv| chances.iter().find(|it| it.0 == mv).unwrap().1;
+    assert!((chance(b4) - 0.75).abs() < 0.02 && (chance(g4) - 0.25).abs() < 0.02);
+
+    let mut engine = Engine::default();
+    engine.set_levels(Arc::new(levels));
+    engine.set_option("Seed", "1").unwrap();
+    assert!(
+        [b4, g4].contains(
+            &engine.search(&Game::default(), &Limits::default().depth(3)).lines[0].moves[0]
+        )
+    );
+}
+
+#[test]
+fn the_score_of_a_move_has_a_mean_of_zero_and_the_information_as_its_variance() {
+    let levels = Levels::shipped();
+    let sight = Sight::of(&self_play(levels, 900, 1, 21));
+    let mean = |of: fn(Evidence) -> f64| -> f64 {
+        sight
+            .moves()
+            .iter()
+            .map(|&mv| levels.share(&sight, mv, 900.0) * of(levels.evidence(&sight, mv)))
+            .sum()
+    };
+    assert!(mean(|it| it.score).abs() < 1e-9);
+    assert!((mean(|it| it.score.powi(2)) / mean(|it| it.information) - 1.0).abs() < 1e-9);
+}
+
+#[test]
+fn a_rating_stays_within_the_measured_range_and_narrows_only_to_the_spread() {
+    let gauge = Gauge { centre: 900.0, scale: 500.0, noise: 400.0, spread: 100.0 };
+    let read = |lean: f64, information| {
+        gauge.read(Evidence { score: lean * information, information }, [200.0, 1600.0])
+    };
+    let sure = read(0.2, 1e9).unwrap();
+    assert!((sure.value - 1000.0).abs() < 1.0 && (sure.margin() - 196.0).abs() < 1.0, "{sure:?}");
+    let beyond = read(9.0, 1e9).unwrap();
+    assert!(beyond.ci95[0] > 1590.0 && beyond.ci95[1] == 1600.0, "{beyond:?}");
+    assert_eq!(read(0.0, 0.0), None);
 }

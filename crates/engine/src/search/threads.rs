@@ -89,7 +89,7 @@ impl Engine {
             search.deepen(game.position(), limits, multi_pv, report)
         };
         // A level is placed by what it plays on one thread.
-        let mut found = if self.helpers.is_empty() || self.strength.is_limited {
+        let mut found = if self.helpers.is_empty() || self.strength.level().is_some() {
             deepen(&mut self.main, budget, report)
         } else {
             thread::scope(|scope| {

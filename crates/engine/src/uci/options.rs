@@ -1,6 +1,6 @@
 //! The options, which the UCI binary and a built-in player set by the same names.
 
-use std::{ops::RangeInclusive, sync::Arc, time::Duration};
+use std::{ops::RangeInclusive, time::Duration};
 
 use crate::{
     Engine, Weights,
@@ -100,7 +100,7 @@ impl Engine {
             "uci_limitstrength" => self.strength.is_limited = truth()?,
             "uci_elo" => self.strength.rating = number(ELO)? as u32,
             "levels" if file.is_none() => self.strength.levels = None,
-            "levels" => self.set_levels(Arc::new(Levels::load(value)?)),
+            "levels" => self.set_levels(Levels::shared(value)?),
             "seed" => self.strength.set_seed(number(SEED)? as u64),
             "softnodes" => self.has_soft_nodes = truth()?,
             // These two change only what is said over UCI.

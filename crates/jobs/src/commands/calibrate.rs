@@ -7,12 +7,13 @@ use plylab_formats::Kind;
 
 use crate::{Effect, Failure, Finished, Input, Job, Out, Runner, flags::Threads};
 
-/// Fit the levels to people's games and test them, or put any bot on the human scale
+/// Fit the levels to people's games and test them, put any bot on the human scale, or rate a person
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   plylab calibrate --human chesscom.pgn.zst --shape lichess.pgn.zst --out runs/levels
   plylab calibrate --human chesscom.pgn.zst --engine ./mybot,movetime=20
+  plylab calibrate --human my-games.pgn --player me --out runs/me
   plylab calibrate --results mybot-games.pgn --bot MyBot
   plylab calibrate                      the tests that need no games of people")]
 pub(super) struct CalibrateJob {
@@ -33,12 +34,9 @@ impl Job for CalibrateJob {
     type Summary = Summary;
 
     fn reads(&self) -> Vec<Input<'_>> {
-        let Settings {
-            human, shape, results, levels, figures, judge, second_judge, engines, ..
-        } = &self.settings;
-        let files = human.iter().chain(shape).chain(results).chain(levels).chain(figures);
+        let Settings { judge, second_judge, engines, .. } = &self.settings;
         let engines = engines.iter().chain(judge).chain(second_judge).map(Input::Engine);
-        Input::files(files).chain(engines).chain([Input::BuiltIn]).collect()
+        Input::files(self.settings.files()).chain(engines).chain([Input::BuiltIn]).collect()
     }
 
     fn check(&self) -> Result<(), Failure> {
@@ -57,7 +55,7 @@ impl Job for CalibrateJob {
             .install(|| self.settings.run(&folder, &runner.context(), runner.watch()))??;
         let report = plylab_report::write(&folder)?;
         let mut text = format!("{}{}\n", describe(&summary), report.answer);
-        if summary.control.is_some() {
+        if summary.control.is_some() || summary.player.is_some() {
             text += &format!("{}\n", folder.join("levels.toml").display());
         }
         Ok(Finished::new(format!("{text}{}", report.path.display()), summary))
@@ -69,7 +67,9 @@ fn describe(summary: &Summary) -> String {
         let rating = implied.rating.map_or("too few players".into(), |it| {
             format!("{:4.0} ({:.0} to {:.0})", it.value, it.ci95[0], it.ci95[1])
         });
-        format!("  {:30} {rating}\n", implied.name)
+        let beyond =
+            if implied.is_extrapolated { ", a guess beyond the people's ratings" } else { "" };
+        format!("  {:30} {rating}{beyond}\n", implied.name)
     };
     let mut text: String = summary.levels.iter().chain(&summary.engines).map(rated).collect();
     if !text.is_empty() {

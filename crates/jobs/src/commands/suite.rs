@@ -74,7 +74,7 @@ fn text(SuiteSummary { engine, total, themes, missed, .. }: &SuiteSummary) -> St
         text += &format!("\n{name:width$}  solved {solved}{points}");
     }
     text += if themes.is_empty() { "\n" } else { "\n\n" };
-    text += &format!("Engine   {}, at {}\n", engine.name, engine.limit);
+    text += &format!("Engine   {}, at {}\n", engine.name, engine.search());
     text +=
         &format!("Solved   {} of {}, {}\n", total.solved, total.positions, percent(total.share));
     if let Some(points) = &total.points {

@@ -76,8 +76,7 @@ fn duel_lines(summary: &Summary, duel: &Duel) -> Vec<(&'static str, String)> {
 }
 
 fn terms(summary: &Summary, conditions: &Conditions) -> String {
-    let mut limits: Vec<String> =
-        summary.players.iter().map(|player| player.limit.to_string()).collect();
+    let mut limits: Vec<String> = summary.players.iter().map(|player| player.search()).collect();
     if limits.iter().all(|limit| *limit == limits[0]) {
         limits.truncate(1);
     }

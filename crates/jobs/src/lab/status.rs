@@ -94,7 +94,7 @@ fn describe(status: &mut RunStatus, manifest: &Manifest, kind: Option<Kind>) {
 /// `Prune late moves (3f9c2ab41d vs main), 8+0.08`.
 fn duel(first: &Participant, second: &Participant) -> String {
     let names = format!("{} vs {}", first.name, second.name);
-    let limit = (first.limit == second.limit).then(|| format!(", {}", first.limit));
+    let limit = (first.search() == second.search()).then(|| format!(", {}", first.search()));
     let title = match first.source.as_ref().filter(|source| !source.modified) {
         Some(source) => format!("{} ({names})", source.subject),
         None => names,

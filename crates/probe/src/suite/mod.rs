@@ -140,13 +140,14 @@ impl PreparedSuite {
         }
         table.finish()?;
         let (spec, limit) = (self.entrant.spec(), self.limit);
-        let (name, spec) = (spec.name().into(), spec.to_string());
+        let (name, effort, spec) = (spec.name().into(), spec.effort(limit), spec.to_string());
         let summary = SuiteSummary {
             engine: Participant {
                 name,
                 spec,
                 source: self.entrant.revision().cloned(),
                 limit,
+                effort,
                 _non_exhaustive: (),
             },
             total: tally::tally(&attempts),

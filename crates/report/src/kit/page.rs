@@ -12,6 +12,7 @@ const OPEN_WARNINGS: usize = 3;
 #[derive(Debug)]
 pub struct Page {
     pub(crate) title: String,
+    preface: Option<Html>,
     pub(crate) answer: Html,
     pub(crate) figures: Vec<Figure>,
     pub(crate) warnings: Vec<Html>,
@@ -23,11 +24,18 @@ impl Page {
     pub fn new(title: impl Into<String>, answer: impl Render) -> Self {
         Self {
             title: title.into(),
+            preface: None,
             answer: answer.render(),
             figures: Vec::new(),
             warnings: Vec::new(),
             sections: Vec::new(),
         }
+    }
+
+    /// Puts before the answer what a newcomer needs in order to read it.
+    #[must_use]
+    pub(crate) fn preface(self, text: impl Render) -> Self {
+        Self { preface: Some(html!("<p>{}</p>\n", text)), ..self }
     }
 
     /// Adds a key figure under the answer.
@@ -55,7 +63,7 @@ impl Page {
     pub(crate) fn into_section(self, manifest: &Manifest) -> Section {
         let parts: Html = self.sections.iter().map(|part| part.at_level(3)).collect();
         Section::new(&self.title)
-            .with(html!("<p class=lead>{}</p>\n", self.answer))
+            .with(html!("{}<p class=lead>{}</p>\n", self.preface, self.answer))
             .with(self.under_the_answer())
             .with(parts)
             .with(provenance(manifest))
@@ -86,7 +94,7 @@ impl Page {
              <meta http-equiv=Content-Security-Policy \
              content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n\
              <title>{0} · plylab</title>\n<style>\n{1}</style>\n</head>\n<body>\n\
-             <header><h1>{0}</h1>\n<p class=answer>{2}</p>\n{3}<nav>{4}</nav></header>\n\
+             <header><h1>{0}</h1>\n{7}<p class=answer>{2}</p>\n{3}<nav>{4}</nav></header>\n\
              <main>\n{5}</main>\n<footer>{6}</footer>\n</body>\n</html>\n",
             self.title,
             Html::trusted(STYLE.to_owned()),
@@ -95,6 +103,7 @@ impl Page {
             (self.sections.len() > 2).then_some(contents),
             sections,
             provenance(manifest),
+            self.preface,
         )
         .to_string()
     }

@@ -8,6 +8,7 @@ mod games;
 mod pipeline;
 mod plain;
 mod puzzles;
+mod rated;
 mod suite;
 mod train;
 mod tune;

@@ -14,8 +14,9 @@ const BOARDS: usize = 12;
 pub(super) fn page(folder: &Folder) -> Result<Page> {
     let SuiteSummary { engine, total, themes, missed, interrupted, .. } = folder.summary()?;
     let answer = html!(
-        "At {}, {} solved <strong>{} of {}</strong>{}.",
-        engine.limit.to_string(),
+        "{} {}, {} solved <strong>{} of {}</strong>{}.",
+        if engine.effort.is_some() { "With" } else { "At" },
+        engine.search(),
         engine.name,
         number::count(total.solved),
         number::counted(total.positions, "position"),

@@ -12,24 +12,24 @@ use crate::levels::{
 const REACH_STEPS: [u32; 5] = [1, 3, 5, 8, 12];
 
 pub(super) struct Candidate<'a> {
-    scene: &'a Scene<'a>,
-    mv: Move,
-    role: usize,
+    pub(super) scene: &'a Scene<'a>,
+    pub(super) mv: Move,
+    pub(super) role: usize,
     /// Where the piece lands; in castling, the king.
-    to: Square,
-    after: Position,
+    pub(super) to: Square,
+    pub(super) after: Position,
     /// What the piece attacks before and after the move.
-    reach: [Bitboard; 2],
+    pub(super) reach: [Bitboard; 2],
     exchange: i32,
     replies: u32,
     /// The balance after the shallow search.
     pub(super) score: i32,
 }
 
-struct Answers(MoveRows);
+pub(super) struct Answers(pub(super) MoveRows);
 
 impl Answers {
-    fn set(&mut self, input: Input, answer: usize) {
+    pub(super) fn set(&mut self, input: Input, answer: usize) {
         self.0[input as usize - Input::To as usize] = input.row(answer);
     }
 }
@@ -55,19 +55,21 @@ impl<'a> Candidate<'a> {
     }
 
     /// `best` is the score of the best move.
-    pub(super) fn rows(&self, best: i32) -> MoveRows {
+    pub(super) fn answers(&self, best: i32) -> Answers {
         let mut answers = Answers([0; MOVE_INPUTS]);
         answers.set(Input::Outcome, swing(self.score - self.scene.balance));
         answers.set(Input::Regret, swing(best - self.score));
         self.shape(&mut answers);
-        self.safety(&mut answers);
+        let loose = self.safety(&mut answers);
         self.aggression(&mut answers);
         self.king_hunt(&mut answers);
         self.attention(&mut answers);
-        answers.0
+        self.story(loose, &mut answers);
+        self.teamwork(&mut answers);
+        answers
     }
 
-    fn captures(&self) -> usize {
+    pub(super) fn captures(&self) -> usize {
         usize::from(self.scene.position.captured(self.mv).is_some())
     }
 
@@ -113,8 +115,8 @@ impl<'a> Candidate<'a> {
         answers.set(Input::File, file);
     }
 
-    /// What the move saves, and what it leaves to be taken.
-    fn safety(&self, answers: &mut Answers) {
+    /// What the move saves, and what it leaves to be taken. It returns the pieces that then hang.
+    fn safety(&self, answers: &mut Answers) -> Bitboard {
         let (scene, role, after) = (self.scene, self.role, &self.after);
         let (position, us) = (scene.position, scene.us);
         let sides = |position: &Position, square| {
@@ -160,6 +162,7 @@ impl<'a> Candidate<'a> {
             Input::Defends,
             role_or_none(greatest(after, helped)) * 2 + usize::from(was_alone),
         );
+        loose
     }
 
     /// What the move attacks.
@@ -251,7 +254,7 @@ impl<'a> Candidate<'a> {
             _ => 0,
         };
         answers.set(Input::Again, self.role * 4 + again);
-        let is_stale = scene.last_turn.is_some_and(|then| {
+        let is_stale = scene.turns.first().is_some_and(|then| {
             then.is_legal(self.mv) && then.captured(self.mv) == scene.position.captured(self.mv)
         });
         answers.set(Input::Stale, usize::from(is_stale) * 2 + self.captures());
@@ -265,14 +268,14 @@ fn trend<T: Ord>(before: T, after: T) -> usize {
     (after.cmp(&before) as isize + 1) as usize
 }
 
-fn at_most(squares: Bitboard, most: usize) -> usize {
+pub(super) fn at_most(squares: Bitboard, most: usize) -> usize {
     (squares.count() as usize).min(most)
 }
 
-fn cheapest(position: &Position, pieces: Bitboard) -> Option<Role> {
+pub(super) fn cheapest(position: &Position, pieces: Bitboard) -> Option<Role> {
     Role::ALL.into_iter().find(|&role| (pieces & position.by_role(role)).any())
 }
 
-fn greatest(position: &Position, pieces: Bitboard) -> Option<Role> {
+pub(super) fn greatest(position: &Position, pieces: Bitboard) -> Option<Role> {
     Role::ALL.into_iter().rfind(|&role| (pieces & position.by_role(role)).any())
 }

@@ -10,6 +10,7 @@ mod moments;
 mod record;
 mod repertoire;
 mod seats;
+mod strength;
 mod trend;
 
 use plylab_formats::analyse::{Advice, Evals, Summary};
@@ -79,8 +80,14 @@ fn personal_page(folder: &Folder, summary: &Summary, person: &Person) -> Result<
         .warnings(person.doubt())
         .warnings(small_sample(person.games))
         .warnings(warnings(summary));
-    Ok(with_figures(page, person.games, &games, "a game")?
+    let mut page = with_figures(page, person.games, &games, "a game")?;
+    let strength = person.strength.as_ref().filter(|_| is_advised(summary));
+    if let Some(strength) = strength {
+        page = page.figure(super::rated::figure(&strength.by_moves));
+    }
+    Ok(page
         .section(work(summary, advice, &faults))
+        .section(strength.map(|it| strength::section(it, person.is_chosen_by_result)))
         .section(lesson::section(person).filter(|_| !summary.by_engines || is_advised(summary)))
         .section(moments::section(folder, member)?)
         .section(record.section())

@@ -38,6 +38,10 @@ struct Moment {
     start_fen: Option<String>,
     moves: Option<String>,
     win_percents: Option<String>,
+    peer_pool: Option<String>,
+    peer_rating: Option<u32>,
+    best_share: Option<f64>,
+    played_share: Option<f64>,
 }
 
 /// Those of one `member` of a club, or else all.
@@ -48,8 +52,15 @@ pub(super) fn section(folder: &Folder, member: Option<&str>) -> Result<Option<Se
         None => all,
     })?;
     let plies = moments.iter().filter_map(|moment| Some(moment.moves.as_ref()?.split(' ').count()));
+    let order = moments.iter().any(|it| it.best_share.is_some()).then_some(
+        " Those whose better move is easiest to find come first. The shares of players are a model’s \
+         estimates, and count that one move, though others may be as good.",
+    );
     let section = Section::new("The worst moments")
-        .note("The worst few of each kind. The hollow red arrow is the move played, and the green one the better move.")
+        .note(html!(
+            "The worst few of each kind. The hollow red arrow is the move played, and the green one the better move.{}",
+            order
+        ))
         .with(plies.max().map(|most| viewer::definitions(most.min(MOST_PLIES) + 1)))
         .grid(moments.iter().filter_map(Moment::card));
     Ok((!moments.is_empty()).then_some(section))
@@ -73,7 +84,7 @@ impl Moment {
         let link = (self.link.as_ref().filter(is_web))
             .map(|link| html!(" <a href=\"{}\" rel=noreferrer>Open it on its site</a>.", link));
         Some(html!(
-            "{}<p><strong class=bad>{}{}{}</strong> <strong>{}</strong><br>{}{}</p>\
+            "{}<p><strong class=bad>{}{}{}</strong> <strong>{}</strong><br>{}{}</p>{}\
              <p class=note>Winning chances {}% → {}%.{} Game {}: {} against {}{}.{}</p>{}",
             // The diagram holds nothing but shapes and the FEN of a parsed position.
             Html::trusted(board.to_string()),
@@ -83,6 +94,7 @@ impl Moment {
             faults::label(self.reason),
             self.why,
             better,
+            self.peers(),
             number::fixed(self.win_percent_before, 0),
             number::fixed(self.win_percent_after, 0),
             self.also
@@ -97,6 +109,23 @@ impl Moment {
                 "<details><summary>Step through the game</summary>{}</details>",
                 it
             )),
+        ))
+    }
+
+    /// What others of the player's rating would do here.
+    fn peers(&self) -> Option<Html> {
+        let share = |share: f64| match share {
+            ..0.01 => "under 1%".into(),
+            _ => format!("about {}", number::percent(share.min(0.99), 0)),
+        };
+        Some(html!(
+            "<p>Of players rated {} in {}, <strong>{}</strong> would find {}, and {} would play {}.</p>",
+            self.peer_rating?,
+            self.peer_pool.as_ref()?,
+            share(self.best_share?),
+            self.best_san.as_ref()?,
+            share(self.played_share?),
+            self.san
         ))
     }
 

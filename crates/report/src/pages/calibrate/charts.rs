@@ -40,10 +40,8 @@ pub(super) fn table(who: &str, checks: &[Check]) -> Table {
             (unit, bounds) => unit.range(bounds),
         };
         let figure = check.unit.stacked(check.value);
-        let sides = check
-            .sides
-            .iter()
-            .flat_map(|it| [it.people, it.level].map(|side| it.unit.stacked(side)));
+        let sides = check.sides.map(|it| [it.people, it.level].map(|side| it.unit.stacked(side)));
+        let sides = sides.unwrap_or_default().into_iter().filter(|_| has_sides);
         table.row(
             [check.name.render(), check.status.render(), figure, bounds.render()]
                 .into_iter()
@@ -55,10 +53,8 @@ pub(super) fn table(who: &str, checks: &[Check]) -> Table {
 
 /// Each player's excess loss by the people's rating. Its implied rating is where that is zero.
 pub(super) fn excess<'a>(players: impl IntoIterator<Item = &'a Implied>) -> Lines {
-    let chart = Lines::new(
-        "Win% lost a move beyond the person's, with 95% intervals",
-        "The people's rating",
-    );
+    let chart =
+        Lines::new("Its loss a move less the person's, with 95% intervals", "The people's rating");
     players.into_iter().fold(chart.bound("", 0.0, Colour::Muted), |chart, player| {
         let bands = || player.bands.iter().map(|&(rating, excess)| (f64::from(rating), excess));
         chart
@@ -68,14 +64,12 @@ pub(super) fn excess<'a>(players: impl IntoIterator<Item = &'a Implied>) -> Line
 }
 
 pub(super) fn implied(players: &[Implied]) -> Table {
-    let mut table =
-        Table::new(["Player", "Implied rating", "Excess loss per 100 Elo", "Moves", "People"]);
+    let mut table = Table::new(["Player", "Implied rating", "Moves", "People"]);
     for it in players {
         let beyond = it.is_extrapolated.then(|| html!("<br><small>beyond the data</small>"));
         table.row([
             it.name.render(),
             html!("{}{}", Unit::Elo.stacked(it.rating), beyond),
-            Unit::WinPercent.stacked(it.slope),
             number::count(it.moves as u64).render(),
             number::count(it.players as u64).render(),
         ]);

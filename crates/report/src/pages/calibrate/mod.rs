@@ -1,7 +1,9 @@
 //! A calibration's page: the verdict, each test with its chart, the data, and the limits.
 
 mod charts;
+mod player;
 mod trials;
+mod uses;
 mod words;
 
 use plylab_formats::calibrate::{Check, Data, Implied, Performance, Status, Summary, Unit};
@@ -14,12 +16,19 @@ use crate::{
 
 pub(super) fn page(folder: &Folder) -> Result<Page> {
     let summary: Summary = folder.summary()?;
-    let title = if summary.tests.is_empty() {
-        "On the human scale"
-    } else {
-        "Do the levels err like people?"
-    };
-    let mut page = Page::new(title, answer(&summary)).warnings(&summary.warnings);
+    if let Some(portrait) = &summary.player {
+        return Ok(player::page(portrait).warnings(&summary.warnings));
+    }
+    let mut page = match summary.tests.is_empty() {
+        true => Page::new("On the human scale", answer(&summary)),
+        false => Page::new("Do the levels err like people?", answer(&summary)).preface(html!(
+            "A <strong>level</strong> is a bot that is named after a rating. Level {0} should make the \
+             mistakes that people rated {0} make in {1}, and as often. This report checks that.",
+            summary.focus,
+            summary.pool
+        )),
+    }
+    .warnings(&summary.warnings);
     let tested = summary.tests.iter().filter(|test| test.number == 1).flat_map(|test| &test.checks);
     for check in tested {
         let Some(rating) = check.value else { continue };
@@ -31,11 +40,13 @@ pub(super) fn page(folder: &Folder) -> Result<Page> {
         let figure = Figure::new(&check.name, Unit::Elo.text(rating.value));
         page = page.figure(figure.note(Unit::Elo.range(rating.ci95)).tone(tone));
     }
-    page = page.section(verdicts(&summary));
+    page = page.section(verdicts(&summary)).section(terms(&summary));
     for test in summary.tests.iter().filter(|test| test.status != Status::NotMeasured) {
         page = page.section(trials::section(test, &summary));
     }
     Ok(page
+        .section(uses::readings(&summary))
+        .section(uses::findings(&summary))
         .section(extrapolated(&summary))
         .section(engines(&summary))
         .section(summary.performance.as_ref().map(performance))
@@ -45,6 +56,19 @@ pub(super) fn page(folder: &Folder) -> Result<Page> {
 
 fn rated(implied: &Implied, pool: &str) -> Html {
     match implied.rating {
+        Some(rating) if implied.is_extrapolated => html!(
+            "{} is <strong>beyond the data</strong>: it errs {} than the {} players that it was compared \
+             with, and a line drawn on past them gives a guess of {} ({})",
+            implied.name,
+            if implied.bands.first().is_some_and(|&(lowest, _)| rating.value < lowest.into()) {
+                "more"
+            } else {
+                "less"
+            },
+            pool,
+            Unit::Elo.text(rating.value),
+            Unit::Elo.range(rating.ci95)
+        ),
         Some(rating) => html!(
             "{} errs like {} players rated <strong>{}</strong> ({})",
             implied.name,
@@ -108,7 +132,7 @@ fn answer(summary: &Summary) -> Html {
 }
 
 fn verdicts(summary: &Summary) -> Option<Section> {
-    let mut table = Table::new(["Test", "Verdict", "Because of"]);
+    let mut table = Table::new(["Test", "It asks", "Verdict", "Because of"]);
     for test in &summary.tests {
         let open = test.checks.iter().filter(|check| check.status != Status::Passed);
         let name = |it: &Check| match it.status == test.status {
@@ -120,22 +144,45 @@ fn verdicts(summary: &Summary) -> Option<Section> {
             test.needs.as_ref().map_or_else(|| open.join("; "), |it| format!("needs {it}"));
         table.row([
             html!("{}. {}", test.number, test.title),
+            trials::question(test.number).render(),
             test.status.render(),
             remark.render(),
         ]);
     }
-    (!summary.tests.is_empty()).then(|| {
-        Section::new("Verdict").with(table).note(
-            "A check passes only if its whole 95% interval lies within its bounds, and fails only if \
-             all of it lies outside. Otherwise the data cannot decide. Intervals over people's moves \
-             and games are by bootstrap over players.",
-        )
-    })
+    (!summary.tests.is_empty()).then(|| Section::new("Verdict").with(table))
+}
+
+fn terms(summary: &Summary) -> Option<Section> {
+    let mut terms = vec![html!(
+        "Each figure is measured on a sample, so it comes with a range, its <strong>95% interval</strong>. \
+         Such a range holds the true figure 19 times in 20."
+    )];
+    if !summary.tests.is_empty() {
+        terms.push(html!(
+            "Each check has <strong>bounds</strong>. It has <em>passed</em> if its whole interval is within \
+             them, and <em>failed</em> if all of it is outside. Otherwise it is <em>undecided</em>, and \
+             needs more data."
+        ));
+    }
+    if summary.data.is_some() {
+        terms.extend([
+            html!(
+                "The <strong>judge</strong> is a strong engine. It gives each position a chance of winning, \
+                 from 0 to 100, and a move’s <strong>loss</strong> is how far that chance falls."
+            ),
+            html!(
+                "A bot’s <strong>implied rating</strong> is that of the people who lose as much as it does, \
+                 in the same positions."
+            ),
+        ]);
+    }
+    (terms.len() > 1).then(|| Section::new("How to read this").list(terms))
 }
 
 fn extrapolated(summary: &Summary) -> Option<Section> {
     let [low, high] = summary.measured;
-    let mut table = Table::new(["Level", "Gap", "Searched", "Nodes", "Games"]);
+    let mut table =
+        Table::new(["Level", "Lead in Elo", "Moves searched", "Positions a search", "Games"]);
     for rung in &summary.rungs {
         table.row([
             rung.rating.render(),
@@ -158,7 +205,7 @@ fn extrapolated(summary: &Summary) -> Option<Section> {
             ))
             .with((!summary.rungs.is_empty()).then_some(table))
             .note(html!(
-                "Above the last such step no games were played, and the nodes grow geometrically \
+                "Above the last such step no games were played, and the search grows by a steady factor \
                  to full strength. The measured levels' moves have the fingerprint <code>{}</code>.",
                 summary.fingerprint
             ))
@@ -200,11 +247,11 @@ fn sources(data: &Data, pool: &str) -> Section {
     }
     let fit = data.sharpness.map(|[low, high]| {
         html!(
-            "<p>The model learnt its shape from {} of people outside the pool, each rated only \
-             against others of the same site and time class, and its scale from the pool. The players were split into {} folds, and each \
-             of the {} that were judged was met by a model that had never seen its player. One \
-             statistic was tuned, the paired loss, on the other folds: it sets the sharpness, which \
-             runs from {} at the lowest level to {} at the highest.</p>",
+            "<p>The model first learnt from {} of other people, and then from the pool. The pool’s players \
+             were split into {} groups, and each was tested with a model that had never seen that group; {} \
+             were judged.</p>\n<p>To make the losses match, on the other groups, the model was adjusted in how \
+             strongly it prefers its likeliest moves: by a factor of {} at the lowest level and {} at the \
+             highest. The rating that it is asked for was adjusted too, so it differs from a level’s name.</p>\n",
             number::counted(data.shape_moves as u64, "move"),
             data.folds,
             number::counted(data.judged_moves as u64, "move"),
@@ -215,8 +262,8 @@ fn sources(data: &Data, pool: &str) -> Section {
     let credits: Html = data.credits.iter().map(|it| html!("<p class=note>{}</p>\n", it)).collect();
     Section::new("The data")
         .text(html!(
-            "The pool is {}: {} of {}, with at most {} of each. A game counts at the mean of its \
-             two ratings. Judged by {}.",
+            "The people, or <em>pool</em>, are of {}: {} of {}, with at most {} of each. A game counts at the mean \
+             of its two ratings. The intervals allow for one player’s moves being alike. Judged by {}.",
             pool,
             number::counted(data.moves as u64, "move"),
             number::counted(data.players as u64, "player"),
@@ -238,11 +285,10 @@ fn limits(summary: &Summary) -> Option<Section> {
     ];
     if !summary.tests.is_empty() {
         limits.extend([
-            "The paired loss is what was tuned, so test 1 shows how precisely the levels are placed \
-             and that this holds for new players. Tests 2 to 4 show that the errors are human ones.",
-            "Tests 2 to 6 are of one level only. The greater a level's sharpness, the more of its \
-             strength comes from choosing its likeliest moves, and not from seeing what people see.",
-            "A level has no clock, no plan and no memory beyond its last two moves. It never resigns.",
+            "The loss is what was adjusted, so test 1 shows how precisely the levels are placed and that \
+             this holds for new players. Tests 2 to 4 show that the errors are human ones.",
+            "The checks of tests 2 to 6 are of one level only.",
+            "A level has no clock, no plan and no memory beyond the last few moves. It never resigns.",
             "Tests 4 and 7 play the model that was fitted to all the players, so the likeness of its \
              openings is learnt and not predicted.",
         ]);

@@ -45,7 +45,7 @@ fn warnings(is_interrupted: bool, warnings: &[String]) -> Vec<&str> {
 
 fn players_section(players: &[Participant]) -> Section {
     let mut table = Table::new(["Player", "Engine", "Limit"]);
-    for Participant { name, spec, limit, source, .. } in players {
+    for player @ Participant { name, spec, source, .. } in players {
         let commit = source.as_ref().map(|source| {
             let changes = source.modified.then_some(", with uncommitted changes");
             html!("<code>{}</code> {}{}<br>", source.short(), source.subject, changes)
@@ -53,7 +53,7 @@ fn players_section(players: &[Participant]) -> Section {
         table.row([
             html!("{}", name),
             html!("<span>{}<code>{}</code></span>", commit, spec),
-            html!("{}", limit.to_string()),
+            html!("{}", player.search()),
         ]);
     }
     Section::new("Players").with(table)

@@ -1,26 +1,26 @@
 //! `levels.toml`.
 
+mod person;
+#[cfg(test)]
+mod tests;
+mod weights;
+
 use std::{
+    collections::BTreeMap,
     fmt::Write as _,
     fs::File,
-    io::Read as _,
-    ops::{Range, RangeInclusive},
+    io::{ErrorKind, Read as _},
+    ops::RangeInclusive,
     path::Path,
 };
 
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{
-    Levels, Network, RATINGS, Rung,
-    inputs::{FIRST_ROWS, INPUTS},
-    network::{OUTPUT, RATING, SECOND, WIDE},
-};
+use super::{Gauge, Levels, RATINGS, Rung, gauge::MAX_POINTS};
 
-const VERSION: u32 = 1;
-/// Weights are stored as whole numbers of this unit.
-const UNIT: f32 = 1.0 / 256.0;
-const MAX_BYTES: u64 = 8 << 20;
+const VERSION: u32 = 2;
+const MAX_BYTES: u64 = 16 << 20;
 const SHARPNESS: RangeInclusive<f64> = 0.1..=10.0;
 const NODES: RangeInclusive<u64> = 1..=1_000_000_000;
 
@@ -47,7 +47,10 @@ struct Stored {
     sharpness: Spanned<[f64; 2]>,
     #[serde(default)]
     rungs: Vec<Spanned<StoredRung>>,
-    network: std::collections::BTreeMap<String, Spanned<String>>,
+    aims: Option<Spanned<Vec<f64>>>,
+    gauge: Option<Spanned<Gauge>>,
+    person: Option<person::Stored>,
+    network: BTreeMap<String, Spanned<String>>,
 }
 
 #[derive(Deserialize)]
@@ -61,23 +64,24 @@ struct StoredRung {
 /// Where in the text something is wrong, and what.
 type Flaw = (Option<usize>, String);
 
-/// The name and the rows of each table of weights.
-fn tables() -> impl Iterator<Item = (&'static str, Range<usize>)> {
-    let inputs = INPUTS.iter().zip(FIRST_ROWS).map(|(&(name, rows), at)| (name, at..at + rows));
-    let later =
-        [("rating", RATING..SECOND), ("second", SECOND..OUTPUT), ("output", OUTPUT..OUTPUT + 1)];
-    inputs.chain(later)
-}
-
 impl Levels {
-    /// Reads a levels file.
+    /// Reads a levels file. Where there is no such file, `path` may be one of [`NAMES`](Self::NAMES).
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LevelsError> {
+        if let Some(levels) = Self::meant_by(path.as_ref()) {
+            return Ok(Self::clone(levels));
+        }
         let file = path.as_ref().display().to_string();
         let mut text = String::new();
         let read = File::open(path).and_then(|it| it.take(MAX_BYTES + 1).read_to_string(&mut text));
         let cause = match read {
             Ok(bytes) if bytes as u64 <= MAX_BYTES => return Self::from_toml(&text, &file),
             Ok(_) => format!("a levels file has at most {} MB", MAX_BYTES >> 20),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                format!(
+                    "there is no such file, and the built-in levels are {}",
+                    Self::NAMES.join(" and ")
+                )
+            }
             Err(error) => error.to_string(),
         };
         Err(LevelsError { file, line: None, cause })
@@ -91,40 +95,32 @@ impl Levels {
         })
     }
 
-    /// The text of a levels file. It rounds the weights as [`Network::round`] does.
+    /// The text of a levels file. It rounds the weights as [`Network::round`](super::Network::round) does.
     pub fn to_toml(&self) -> String {
         let mut text = format!(
             "# Levels that err like people, written by `plylab calibrate`. See docs/levels.md.\n\
-             version = {VERSION}\npool = {}\nmeasured = {:?}\nsharpness = {:?}\nrungs = [\n",
+             version = {VERSION}\npool = {}\nmeasured = {:?}\nsharpness = {:?}\naims = {:?}\n",
             toml::Value::from(self.pool.as_str()),
             self.measured,
             self.sharpness,
+            self.aims,
         );
+        if let Some(Gauge { centre, scale, noise, spread }) = self.gauge {
+            let errors = format!("noise = {noise:?}, spread = {spread:?}");
+            _ = writeln!(text, "gauge = {{ centre = {centre:?}, scale = {scale:?}, {errors} }}");
+        }
+        text += "rungs = [\n";
         for Rung { rating, share, nodes } in &self.rungs {
             _ = writeln!(text, "    {{ rating = {rating}, share = {share:?}, nodes = {nodes} }},");
         }
-        text += "]\n\n# One row for each answer to a question, in 256ths.\n[network]\n";
-        for (name, rows) in tables() {
-            _ = writeln!(text, "{name} = '''");
-            for row in &self.network.rows[rows] {
-                text += &row.map(|weight| units(weight).to_string()).join(" ");
-                text.push('\n');
-            }
-            text += "'''\n";
+        text += "]\n";
+        if let Some(person) = &self.person {
+            person::write(person, &mut text);
         }
+        text += "\n# One row for each answer to a question, in 256ths.\n[network]\n";
+        weights::write(&self.network, &mut text);
         text
     }
-}
-
-impl Network {
-    /// Rounds each weight to what a file can hold.
-    pub fn round(&mut self) {
-        self.weights_mut().iter_mut().for_each(|weight| *weight = f32::from(units(*weight)) * UNIT);
-    }
-}
-
-fn units(weight: f32) -> i16 {
-    (weight / UNIT).round() as i16
 }
 
 fn require<T>(holds: bool, value: &Spanned<T>, cause: impl Into<String>) -> Result<(), Flaw> {
@@ -134,9 +130,11 @@ fn require<T>(holds: bool, value: &Spanned<T>, cause: impl Into<String>) -> Resu
 fn parse(text: &str) -> Result<Levels, Flaw> {
     let syntax = |error: toml::de::Error| (error.span().map(|it| it.start), error.message().into());
     let check_version = |version: &Spanned<u32>| {
-        let cause =
-            format!("version {} is not {VERSION}, which this plylab reads", version.get_ref());
-        require(*version.get_ref() == VERSION, version, cause)
+        let cause = format!(
+            "version {} is not one that this plylab reads, 1 to {VERSION}",
+            version.get_ref()
+        );
+        require((1..=VERSION).contains(version.get_ref()), version, cause)
     };
     // A file of another version may have any other keys, and its version is the fault to name.
     let stored: Stored = toml::from_str(text).or_else(|error| {
@@ -166,24 +164,27 @@ fn parse(text: &str) -> Result<Levels, Flaw> {
         rungs.push(Rung { rating, share, nodes });
     }
 
-    let (mut network, mut given) = (Network::zero(), stored.network);
-    for (name, rows) in tables() {
-        let table =
-            given.remove(name).ok_or_else(|| (None, format!("network.{name} is missing")))?;
-        let weights = network.rows[rows].as_flattened_mut();
-        let numbers = table.get_ref().split_ascii_whitespace().map(|word| {
-            let cause = || format!("network.{name} holds {word:.20}, which is no 16-bit number");
-            word.parse::<i16>().map_err(|_| (Some(table.span().start), cause()))
-        });
-        let numbers = numbers.collect::<Result<Vec<_>, _>>()?;
-        let rows = weights.len() / WIDE;
-        let cause =
-            format!("network.{name} has {} numbers, not {rows} rows of {WIDE}", numbers.len());
-        require(numbers.len() == weights.len(), &table, cause)?;
-        weights.iter_mut().zip(numbers).for_each(|(weight, it)| *weight = f32::from(it) * UNIT);
-    }
-    if let Some((name, table)) = given.first_key_value() {
-        require(false, table, format!("the network has no table {name:?}"))?;
-    }
-    Ok(Levels { pool: stored.pool, measured, sharpness, rungs, network })
+    Ok(Levels {
+        pool: stored.pool,
+        measured,
+        sharpness,
+        rungs,
+        aims: stored.aims.map_or(Ok(Vec::new()), aims)?,
+        gauge: stored.gauge.map(gauge).transpose()?,
+        person: stored.person.map(person::read).transpose()?,
+        network: weights::read(stored.network, stored.version.into_inner())?,
+    })
+}
+
+fn aims(stored: Spanned<Vec<f64>>) -> Result<Vec<f64>, Flaw> {
+    let aims = stored.get_ref();
+    let holds = aims.len() != 1 && aims.is_sorted() && aims.iter().all(|it| it.abs() <= MAX_POINTS);
+    require(holds, &stored, "`aims` are two or more rising ratings")?;
+    Ok(stored.into_inner())
+}
+
+fn gauge(stored: Spanned<Gauge>) -> Result<Gauge, Flaw> {
+    let cause = format!("a gauge's numbers are above 0, and at most {MAX_POINTS}");
+    require(stored.get_ref().is_sound(), &stored, cause)?;
+    Ok(stored.into_inner())
 }
