@@ -115,11 +115,15 @@ fn a_player_who_cannot_be_rated_is_told_why() {
 
 #[test]
 #[ignore = "needs the shared games"]
-fn a_real_beginners_moves_agree_with_their_rating_on_the_site() {
+fn the_moves_of_a_real_beginner_and_a_real_club_player_fit_their_own_rating_and_not_the_others() {
     let games = shared("data/human/chesscom.pgn.zst");
-    let args = "calibrate --json --player pa86d6643 --human".split(' ');
-    let summary = Lab::new().run_args(args.chain(games.to_str())).exits(0).json();
-    let rating = &summary["player"]["rating"];
-    let ([low, high], site) = (ends(&rating["rating"]), rating["site_rating"].as_f64().unwrap());
-    assert!((low..high).contains(&site) && high < 1100.0, "{rating}");
+    let [beginner, club] = ["pa86d6643", "p6a446cff"].map(|name| {
+        let args = ["calibrate", "--json", "--player", name, "--human", games.to_str().unwrap()];
+        Lab::new().run_args(args).exits(0).json()["player"]["rating"].clone()
+    });
+    for (own, other) in [(&beginner, &club), (&club, &beginner)] {
+        let [low, high] = ends(&own["rating"]);
+        let fits = |player: &Value| (low..high).contains(&player["site_rating"].as_f64().unwrap());
+        assert!(fits(own) && !fits(other), "{own} {other}");
+    }
 }
