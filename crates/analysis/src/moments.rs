@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::explain::{Case, Reason, numbered};
 use crate::judge::Judge;
 use crate::measure::{Judgment, WinPercent};
-use crate::peers::{Peers, is_standard};
+use crate::peers::Peers;
 use crate::review::Review;
 
 /// How many moments the table holds for each person.
@@ -43,6 +43,8 @@ struct Record {
     link: Option<String>,
     /// Those of each side, by its tags.
     peers: [Option<Peers>; 2],
+    /// Whether the levels know games like it.
+    is_standard: bool,
     start: Position,
     moves: Vec<Move>,
     /// White's Win% at the start and after each half-move.
@@ -64,6 +66,7 @@ impl Record {
             date: game.date().map(|date| date.to_string()),
             link: game.link().map(String::from),
             peers: Color::ALL.map(|color| Peers::by_tags(game, color)),
+            is_standard: game.is_standard(),
             start: game.start,
             moves: game.moves.clone(),
             course: evals.map(|eval| Some(WinPercent::of(eval?).0.round() as u8)).collect(),
@@ -171,9 +174,7 @@ impl Moment {
         let uci = |mv: Move| mv.to_uci(game.variant).to_string();
         let others: Vec<_> = self.others.iter().map(|&index| game.numbered(index)).collect();
         let course = game.course.iter().map(|it| it.map_or("?".into(), |it| it.to_string()));
-        let peers = peers
-            .or(game.peers[position.turn().index()])
-            .filter(|_| is_standard(game.variant, &game.start));
+        let peers = peers.or(game.peers[position.turn().index()]).filter(|_| game.is_standard);
         let shares = peers
             .zip(best)
             .map(|(peers, best)| peers.shares(&game.moves[..self.index], [best, played]));

@@ -4,7 +4,7 @@ use plylab_engine::levels::{Levels, Sight};
 use plylab_formats::strength::Suggestion;
 use plylab_judge::{Played, RATED_GAMES};
 use plylab_pgn::{Date, Game};
-use plylab_rules::{Color, Move, Position, Variant};
+use plylab_rules::{Color, Move};
 
 use crate::players::is_engine;
 
@@ -47,11 +47,6 @@ fn round_level(levels: &Levels, rating: f64) -> u32 {
     levels.nearest((rating / LEVEL_STEP).round() * LEVEL_STEP)
 }
 
-/// Whether the levels know games like this one.
-pub(crate) fn is_standard(variant: Variant, start: &Position) -> bool {
-    variant == Variant::Standard && *start == Position::default()
-}
-
 /// A person's side of a game.
 pub(crate) struct Outing {
     when: (Option<Date>, Option<String>),
@@ -61,15 +56,10 @@ pub(crate) struct Outing {
 
 impl Outing {
     pub(crate) fn of(game: &Game, color: Color) -> Option<Self> {
-        (is_standard(game.variant, &game.start) && !game.is_unplayed()).then(|| Self {
+        (game.is_standard() && !game.is_unplayed()).then(|| Self {
             when: game.when(),
             site: game.site(),
-            played: Played {
-                moves: game.moves.clone(),
-                color,
-                rating: game.rating(color),
-                pool: game.pool(),
-            },
+            played: Played::of(game, color),
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, ops::ControlFlow, path::PathBuf};
 
 use plylab_pgn::{DuplicateKey, Duplicates, Game, Reader, TimeClass};
-use plylab_rules::{Color, Position, Variant};
+use plylab_rules::Color;
 
 use crate::{
     error::{Result, require},
@@ -85,7 +85,7 @@ impl Search<'_> {
     }
 
     fn check(&self, game: &Game) -> std::result::Result<(), &'static str> {
-        if game.variant != Variant::Standard || game.start != Position::default() {
+        if !game.is_standard() {
             Err("not from the start position")
         } else if self.class.zip(game.time_class()).is_some_and(|(wanted, class)| wanted != class) {
             Err(OTHER_CLASS)

@@ -7,7 +7,7 @@ use std::{
 };
 
 use plylab_pgn::{Reader, TimeClass};
-use plylab_rules::{Color, Game, Move, Position, Variant};
+use plylab_rules::{Color, Game, Move};
 use plylab_stats::Rng;
 
 use crate::{
@@ -84,7 +84,7 @@ pub(crate) fn site(game: &plylab_pgn::Game) -> Option<&'static str> {
 
 impl HumanGame {
     fn read(game: &plylab_pgn::Game) -> std::result::Result<Self, &'static str> {
-        if game.variant != Variant::Standard || game.start != Position::default() {
+        if !game.is_standard() {
             return Err("not from the start position");
         }
         let [Some(white), Some(black)] = Color::ALL.map(|color| game.rating(color)) else {

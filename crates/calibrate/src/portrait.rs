@@ -33,10 +33,7 @@ const LATER_GAMES: [usize; 2] = [10, 200];
 pub(crate) fn paint(name: &str, settings: &Settings, work: &Work) -> Result<(Portrait, Levels)> {
     let search =
         Search { files: &settings.human, flag: "--human", name, class: settings.time_class };
-    let take = |game: &plylab_pgn::Game, color| {
-        let (moves, rating, pool) = (game.moves.clone(), game.rating(color), game.pool());
-        Ok((game.when(), Played { moves, color, rating, pool }))
-    };
+    let take = |game: &plylab_pgn::Game, color| Ok((game.when(), Played::of(game, color)));
     let OwnGames { mut games, left_out, site } = search.read(take, work)?;
     games.sort_by(|one, other| one.0.cmp(&other.0));
     let games: Vec<_> = games.into_iter().map(|(_, played)| played).collect();

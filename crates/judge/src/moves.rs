@@ -2,6 +2,7 @@
 
 use plylab_engine::levels::Levels;
 use plylab_formats::strength::MoveRating;
+use plylab_pgn::Game;
 use plylab_rules::{Color, Move};
 use rayon::prelude::*;
 
@@ -19,6 +20,13 @@ pub struct Played {
     pub rating: Option<u16>,
     /// Whose ratings those are, as in `chess.com rapid`.
     pub pool: String,
+}
+
+impl Played {
+    /// `color`'s side of `game`.
+    pub fn of(game: &Game, color: Color) -> Self {
+        Self { moves: game.moves.clone(), color, rating: game.rating(color), pool: game.pool() }
+    }
 }
 
 /// The rating by the latest of `games`, which are in the order in which they were played. `None` if

@@ -140,6 +140,12 @@ impl Game {
         tags.into_iter().find_map(|name| self.tags.known(name))
     }
 
+    /// Whether it is standard chess from the usual start position.
+    #[doc(hidden)]
+    pub fn is_standard(&self) -> bool {
+        self.variant == Variant::Standard && self.start == Position::default()
+    }
+
     /// What puts games in the order in which they were played.
     #[doc(hidden)]
     pub fn when(&self) -> (Option<Date>, Option<String>) {

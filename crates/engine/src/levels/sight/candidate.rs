@@ -20,6 +20,8 @@ pub(super) struct Candidate<'a> {
     pub(super) after: Position,
     /// What the piece attacks before and after the move.
     pub(super) reach: [Bitboard; 2],
+    /// For how many turns in a row the move was passed over.
+    pub(super) waited: usize,
     exchange: i32,
     replies: u32,
     /// The balance after the shallow search.
@@ -41,12 +43,15 @@ impl<'a> Candidate<'a> {
         let to = castling.map_or(mv.to(), |side| side.king_to(scene.us));
         let replies = after.count_moves();
         let is_stalemate = replies == 0 && !after.is_check();
+        let was_there =
+            |then: &&Position| then.is_legal(mv) && then.captured(mv) == position.captured(mv);
         Self {
             scene,
             mv,
             role: position.mover(mv).index(),
             to,
             reach: [reach(position, mv.from()), reach(&after, to)],
+            waited: scene.turns.iter().take_while(was_there).count(),
             exchange: if castling.is_some() { 0 } else { exchange::gain(position, mv) },
             replies,
             score: if is_stalemate { 0 } else { glance::after_move(&after) },
@@ -254,10 +259,7 @@ impl<'a> Candidate<'a> {
             _ => 0,
         };
         answers.set(Input::Again, self.role * 4 + again);
-        let is_stale = scene.turns.first().is_some_and(|then| {
-            then.is_legal(self.mv) && then.captured(self.mv) == scene.position.captured(self.mv)
-        });
-        answers.set(Input::Stale, usize::from(is_stale) * 2 + self.captures());
+        answers.set(Input::Stale, usize::from(self.waited > 0) * 2 + self.captures());
         let earlier = scene.game.repeatable_keys().iter().filter(|&&key| key == self.after.key());
         answers.set(Input::Repeats, earlier.count().min(2));
     }

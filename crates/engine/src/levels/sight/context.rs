@@ -1,6 +1,6 @@
 //! How a move fits in: with the moves before it, and with the pieces around it.
 
-use plylab_rules::{Bitboard, Position, Role, Square, attacks};
+use plylab_rules::{Bitboard, Role, Square, attacks};
 
 use super::{
     candidate::{Answers, Candidate, at_most, cheapest, greatest},
@@ -15,11 +15,8 @@ impl Candidate<'_> {
         let (position, us) = (scene.position, scene.us);
         let age = |square| scene.plies_on(square).map(|plies| class(plies, &[3, 5, 9, 17]));
         answers.set(Input::Age, self.role * 6 + age(from).unwrap_or(5));
-        let is_same = |then: &&Position| {
-            then.is_legal(self.mv) && then.captured(self.mv) == position.captured(self.mv)
-        };
         let victim = self.captures() * (1 + age(to).unwrap_or(2).min(2));
-        answers.set(Input::Waited, scene.turns.iter().take_while(is_same).count() * 4 + victim);
+        answers.set(Input::Waited, self.waited * 4 + victim);
 
         let follow_up = scene.own[0].map_or(0, |own| {
             let covered = reach(position, own.to());
