@@ -1,8 +1,8 @@
 //! The beginner's three golden rules of the opening, as things that can be counted.
 
-use plylab_rules::{Bitboard, Color, Move, MoveKind, Position, Role};
+use plylab_rules::{Bitboard, Color, Move, MoveKind, Position, Role, Square};
 
-use crate::threats;
+use crate::{exchange, threats};
 
 /// A pawn is to reach the centre within this many moves.
 pub const CENTRE_MOVES: usize = 3;
@@ -29,50 +29,68 @@ pub struct GoldenRules {
 }
 
 impl GoldenRules {
-    /// Judges the moves of `color`. A capture, or the retreat of a piece that could be won, is
-    /// neither an attack nor a second move.
+    /// Judges the moves of `color`. These are neither an attack nor a second move: an answer to
+    /// check, a recapture, a capture that loses nothing, and the retreat of a piece that could be won.
     pub fn of(start: &Position, moves: &[Move], color: Color) -> Self {
+        let made = (moves.len() + color.pick(1, 0)) / 2;
+        let Self { centre_pawn, pieces_out, castled } = Self::so_far(start, moves, color);
+        Self {
+            centre_pawn: centre_pawn.filter(|_| made >= CENTRE_MOVES),
+            pieces_out: pieces_out.filter(|_| made >= OPENING_MOVES),
+            castled: castled.filter(|_| made >= OPENING_MOVES),
+        }
+    }
+
+    /// The same for one game on its own, where a rule is `None` only while it could go either way.
+    #[doc(hidden)]
+    pub fn so_far(start: &Position, moves: &[Move], color: Color) -> Self {
+        let mut rules = Self::default();
         if *start != Position::default() {
-            return Self::default();
+            return rules;
         }
         let minors = start.pieces(color, Role::Knight) | start.pieces(color, Role::Bishop);
         let (mut position, mut unmoved) = (*start, start.by_color(color));
-        let (mut made, mut minors_out) = (0, 0);
-        let (mut centre_pawn, mut pieces_out, mut castled) = (false, None, None);
+        let (mut made, mut minors_out, mut taken_on) = (0, 0, None);
         for &mv in moves.iter().take(2 * OPENING_MOVES) {
             if position.turn() == color {
                 made += 1;
                 let (role, is_first_move) = (position.mover(mv), unmoved.contains(mv.from()));
                 let rank = mv.to().relative(color).rank();
                 let is_sortie = (role == Role::Queen && rank > 1) || (!is_first_move && rank > 3);
-                let is_choice = || role != Role::Pawn && !is_forced(&position, mv);
-                centre_pawn |=
-                    made <= CENTRE_MOVES && role == Role::Pawn && CENTRE.contains(mv.to());
+                let is_choice = || role != Role::Pawn && !is_excused(&position, mv, taken_on);
+                let is_centre_pawn = role == Role::Pawn && CENTRE.contains(mv.to());
+                let is_castling = mv.kind() == MoveKind::Castle;
                 minors_out += u32::from(is_first_move && minors.contains(mv.from()));
-                if minors_out == MINORS_OUT || (is_sortie && is_choice()) {
-                    pieces_out.get_or_insert(minors_out == MINORS_OUT);
+                let is_too_late =
+                    made + MINORS_OUT.saturating_sub(minors_out) as usize > OPENING_MOVES;
+                if is_centre_pawn || made == CENTRE_MOVES {
+                    rules.centre_pawn.get_or_insert(is_centre_pawn);
                 }
-                if mv.kind() == MoveKind::Castle || (!is_first_move && is_choice()) {
-                    castled.get_or_insert(mv.kind() == MoveKind::Castle);
+                if minors_out == MINORS_OUT || is_too_late || (is_sortie && is_choice()) {
+                    rules.pieces_out.get_or_insert(minors_out == MINORS_OUT);
+                }
+                if is_castling || made == OPENING_MOVES || (!is_first_move && is_choice()) {
+                    rules.castled.get_or_insert(is_castling);
                 }
             }
             unmoved &= !(mv.from().bit() | mv.to().bit());
+            taken_on = position.captured(mv).map(|_| mv.to());
             position.play(mv);
+            if (position.castling_rooks() & position.by_color(color)).is_empty() {
+                rules.castled.get_or_insert(false);
+            }
         }
-        let within_opening =
-            |kept: Option<bool>| (made == OPENING_MOVES).then_some(kept == Some(true));
-        Self {
-            centre_pawn: (made >= CENTRE_MOVES).then_some(centre_pawn),
-            pieces_out: within_opening(pieces_out),
-            castled: within_opening(castled),
-        }
+        rules
     }
 }
 
-/// Whether `mv` captures, answers a check, or saves the piece from being won.
-fn is_forced(position: &Position, mv: Move) -> bool {
-    let is_in_danger = |passed: Position| threats::hanging(&passed).contains(mv.from());
-    position.captured(mv).is_some() || position.after_null_move().is_none_or(is_in_danger)
+/// Whether the position calls for `mv`. `taken_on` is where the opponent has just captured.
+fn is_excused(position: &Position, mv: Move, taken_on: Option<Square>) -> bool {
+    let Some(passed) = position.after_null_move() else { return true };
+    match position.captured(mv) {
+        Some(_) => taken_on == Some(mv.to()) || exchange::gains_at_least(position, mv, 0),
+        None => threats::hanging(&passed).contains(mv.from()),
+    }
 }
 
 #[cfg(test)]
@@ -81,12 +99,18 @@ mod tests {
 
     use super::*;
 
+    type Judge = fn(&Position, &[Move], Color) -> GoldenRules;
+
     fn kept(sans: &str, color: Color) -> [Option<bool>; 3] {
+        judged(GoldenRules::of, sans, color)
+    }
+
+    fn judged(judge: Judge, sans: &str, color: Color) -> [Option<bool>; 3] {
         let mut game = Game::default();
         for san in sans.split(' ') {
             game.play(san.parse::<San>().unwrap().to_move(game.position()).unwrap());
         }
-        let rules = GoldenRules::of(game.start(), game.moves(), color);
+        let rules = judge(game.start(), game.moves(), color);
         [rules.centre_pawn, rules.pieces_out, rules.castled]
     }
 
@@ -107,5 +131,30 @@ mod tests {
     #[test]
     fn a_short_game_is_not_judged() {
         assert_eq!(kept("e4 e5 Bc4 Nc6 Qh5 Nf6 Qxf7#", Color::White), [Some(true), None, None]);
+    }
+
+    #[test]
+    fn a_sacrifice_is_an_attack_but_a_trade_and_a_recapture_are_not() {
+        let sacrifice =
+            "e4 e5 Bc4 Bb4 Bxf7+ Kxf7 Nf3 Nc6 Nc3 Nf6 O-O d6 d3 h6 Be3 a6 h3 Re8 a3 Ba5";
+        assert_eq!(kept(sacrifice, Color::White), [Some(true), Some(false), Some(false)]);
+        let trade = "e4 e5 Nf3 Nc6 Bb5 a6 Bxc6 dxc6 O-O f6 d4 exd4 Nxd4 Bd6 Nc3 Ne7 Be3 O-O h3 h6";
+        assert_eq!(kept(trade, Color::White), [Some(true); 3]);
+    }
+
+    #[test]
+    fn a_short_game_on_its_own_shows_what_is_settled() {
+        let (yes, no) = (Some(true), Some(false));
+        for (sans, color, expected) in [
+            ("e4", Color::White, [yes, None, None]),
+            ("e4", Color::Black, [None; 3]),
+            ("e4 e5 Bc4 Nc6 Qh5 Nf6 Qxf7#", Color::White, [yes, no, None]),
+            ("e4 e5 Nf3 Nc6 Bc4 Bc5 O-O Nf6 Nc3", Color::White, [yes; 3]),
+            ("e4 e5 Bc4 Bb4 Bxf7+ Kxf7", Color::White, [yes, no, no]),
+            // The king had to move, and can never castle.
+            ("e4 e5 Bc4 Bb4 Bxf7+ Kxf7", Color::Black, [yes, None, no]),
+        ] {
+            assert_eq!(judged(GoldenRules::so_far, sans, color), expected, "{sans}");
+        }
     }
 }
