@@ -20,7 +20,6 @@ mod explain;
 mod input;
 mod judge;
 mod lesson;
-mod material;
 mod measure;
 mod merge;
 mod moments;

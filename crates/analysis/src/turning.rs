@@ -4,6 +4,7 @@ use plylab_pgn::comment::Eval;
 use plylab_rules::{Color, Game, Move, Position};
 
 use crate::assess;
+use crate::explain::Reason;
 use crate::measure::Judgment;
 use crate::review::Review;
 
@@ -25,6 +26,8 @@ pub struct TurningPoint {
     pub explanation: String,
     /// Whether that sentence names the better move, which would spoil a second try.
     pub names_better_move: bool,
+    #[doc(hidden)]
+    pub reason: Reason,
 }
 
 /// The mistakes and blunders of `color`, worst first. `search` is given the game up to each
@@ -40,6 +43,8 @@ pub fn turning_points(
     let (mut nodes, mut so_far) =
         (assess::embedded(&record, &Default::default()), Game::new(record.start, record.variant));
     for (ply, node) in nodes.iter_mut().enumerate() {
+        // A draw that nobody claimed ended nothing.
+        node.outcome = node.outcome.filter(|_| ply == record.moves.len());
         node.eval = node.by_rule();
         if let Some((eval, line)) = node.eval.is_none().then(|| search(&so_far)).flatten() {
             (node.eval, node.line) = (Some(eval.relative(node.position.turn())), line);
@@ -52,11 +57,17 @@ pub fn turning_points(
     let review = Review::new(&record, nodes);
     let points = review.graded(color).filter_map(|(ply, half_move, grade)| {
         let judgment = grade.judgment().filter(|&judgment| judgment >= Judgment::Mistake)?;
-        let (position, why) = (review.nodes[ply].position, half_move.why.as_ref()?);
-        let (played, loss, explanation) =
-            (half_move.mv, grade.win_percent_loss(), why.sentence.clone());
-        let names_better_move = why.reason.names_better_move();
-        Some(TurningPoint { ply, position, played, judgment, loss, explanation, names_better_move })
+        let why = half_move.why.as_ref()?;
+        Some(TurningPoint {
+            ply,
+            position: review.nodes[ply].position,
+            played: half_move.mv,
+            judgment,
+            loss: grade.win_percent_loss(),
+            explanation: why.sentence.clone(),
+            names_better_move: why.reason.names_better_move(),
+            reason: why.reason,
+        })
     });
     let mut points: Vec<_> = points.collect();
     points.sort_by(|a, b| b.loss.total_cmp(&a.loss));

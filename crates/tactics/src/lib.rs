@@ -2,5 +2,7 @@
 
 pub mod exchange;
 pub mod golden;
+#[doc(hidden)]
+pub mod material;
 pub mod themes;
 pub mod threats;

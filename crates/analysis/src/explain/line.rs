@@ -3,9 +3,8 @@
 use std::fmt::Write;
 
 use plylab_rules::{Color, Move, Position, Role, San};
+use plylab_tactics::material::{self, PAWN};
 use plylab_tactics::{exchange, threats};
-
-use crate::material::{self, PAWN};
 
 /// The end of a line was searched too little to be trusted.
 const TRUSTED_PLIES: usize = 10;

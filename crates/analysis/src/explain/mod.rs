@@ -6,11 +6,11 @@ mod tests;
 
 pub(crate) use plylab_formats::analyse::Reason;
 use plylab_rules::{Bitboard, Ending, Eval, Move, Position, Role, San};
+use plylab_tactics::material::{self, PAWN, PIECE};
 use plylab_tactics::{exchange, threats};
 
 pub(crate) use self::line::numbered;
 use self::line::{Outcome, listed};
-use crate::material::{self, PAWN, PIECE};
 
 /// With a score this low many replies win, and the engine's need not be the simplest.
 const HOPELESS: i32 = -600;

@@ -3,10 +3,10 @@
 use plylab_formats::lesson::Skill;
 use plylab_pgn::Game;
 use plylab_rules::{Color, Move, Position};
+use plylab_tactics::material::{self, PAWN, PIECE};
 use plylab_tactics::threats;
 
 use crate::clock;
-use crate::material::{self, PAWN, PIECE};
 use crate::phase::Phase;
 
 /// With a greater lead either way, material is thrown about, and only mates count.

@@ -2,17 +2,19 @@
 //! stand up to it. It has no evaluation, so its answers never change with the engine.
 
 use plylab_rules::{Bitboard, Move, Position, Role, attacks};
-use plylab_tactics::{exchange, threats};
 
-pub(crate) const PAWN: i32 = 100;
+use crate::{exchange, threats};
+
+/// In centipawns.
+pub const PAWN: i32 = 100;
 /// The least material that counts as a piece: a knight for a pawn.
-pub(crate) const PIECE: i32 = 200;
+pub const PIECE: i32 = 200;
 const MATE: i32 = 100_000;
 /// Captures are followed for this many half-moves, which bounds the work in a tangle.
 const CAPTURE_PLIES: i32 = 8;
 
 /// The lead of the side to move, in centipawns.
-pub(crate) fn balance(position: &Position) -> i32 {
+pub fn balance(position: &Position) -> i32 {
     let men = |color, role| position.pieces(color, role).count() as i32;
     let lead =
         |role| (men(position.turn(), role) - men(!position.turn(), role)) * exchange::value(role);
@@ -20,17 +22,17 @@ pub(crate) fn balance(position: &Position) -> i32 {
 }
 
 /// The same when the captures that pay have been made.
-pub(crate) fn settled(position: &Position) -> i32 {
+pub fn settled(position: &Position) -> i32 {
     search(position, 0, -MATE, MATE).0
 }
 
 /// The first of those captures.
-pub(crate) fn next_capture(position: &Position) -> Option<Move> {
+pub fn next_capture(position: &Position) -> Option<Move> {
     search(position, 0, -MATE, MATE).1
 }
 
 /// What `mv` captures and promotes to.
-pub(crate) fn taken(position: &Position, mv: Move) -> i32 {
+pub fn taken(position: &Position, mv: Move) -> i32 {
     -balance(&position.after(mv)) - balance(position)
 }
 
@@ -41,12 +43,12 @@ fn can_gain(position: &Position, amount: i32) -> bool {
 }
 
 /// Whether a move that costs `loss` hangs a piece: one that another move would have kept.
-pub(crate) fn hangs_piece(position: &Position, loss: i32) -> bool {
+pub fn hangs_piece(position: &Position, loss: i32) -> bool {
     loss >= PIECE && can_gain(position, PIECE - loss)
 }
 
 /// Whether `mv` gains `amount` against any play for `depth` half-moves, and the captures after it.
-pub(crate) fn gains(position: &Position, mv: Move, amount: i32, depth: i32) -> bool {
+pub fn gains(position: &Position, mv: Move, amount: i32, depth: i32) -> bool {
     let allowed = -(balance(position) + amount);
     search(&position.after(mv), depth, allowed, allowed + 1).0 <= allowed
 }
@@ -89,13 +91,13 @@ fn search(position: &Position, depth: i32, mut alpha: i32, beta: i32) -> (i32, O
 }
 
 /// What a capture of a knight or more wins on its square, if that is a piece.
-pub(crate) fn piece_won(position: &Position, mv: Move) -> Option<i32> {
+pub fn piece_won(position: &Position, mv: Move) -> Option<i32> {
     position.captured(mv).filter(|&role| role != Role::Pawn)?;
     Some(exchange::gain(position, mv)).filter(|&gain| gain >= PIECE)
 }
 
 /// The capture that wins the greatest piece, and what it wins, if no reply takes that back.
-pub(crate) fn winning_capture(position: &Position) -> Option<(Move, i32)> {
+pub fn winning_capture(position: &Position) -> Option<(Move, i32)> {
     let mut best: Option<(Move, i32)> = None;
     position.each_noisy_move(|mv| {
         let gain = piece_won(position, mv).filter(|&gain| best.is_none_or(|best| gain > best.1));
@@ -106,7 +108,7 @@ pub(crate) fn winning_capture(position: &Position) -> Option<(Move, i32)> {
 }
 
 /// A fork that wins a piece against any reply, and the pieces that it attacks.
-pub(crate) fn winning_fork(position: &Position) -> Option<(Move, Bitboard)> {
+pub fn winning_fork(position: &Position) -> Option<(Move, Bitboard)> {
     // A quick look rules out nearly every move.
     let (us, pieces) =
         (position.turn(), position.by_color(!position.turn()) & !position.by_role(Role::Pawn));
@@ -121,13 +123,13 @@ pub(crate) fn winning_fork(position: &Position) -> Option<(Move, Bitboard)> {
 }
 
 /// The moves to the shortest mate and its first move, if it takes one move or two.
-pub(crate) fn short_mate(position: &Position) -> Option<(i32, Move)> {
+pub fn short_mate(position: &Position) -> Option<(i32, Move)> {
     let in_two = || position.legal_moves().into_iter().find(|&mv| mates(position, mv, 2));
     threats::mate_in_one(position).map(|mv| (1, mv)).or_else(|| Some((2, in_two()?)))
 }
 
 /// Whether `mv` mates at once or, if `moves` is 2, on the next move against any reply.
-pub(crate) fn mates(position: &Position, mv: Move, moves: i32) -> bool {
+pub fn mates(position: &Position, mv: Move, moves: i32) -> bool {
     let next = position.after(mv);
     let is_mated = |&reply: &Move| threats::mate_in_one(&next.after(reply)).is_some();
     next.is_checkmate()
