@@ -94,6 +94,72 @@ fn the_progress_of_every_release_opens() {
 }
 
 #[test]
+fn the_calls_of_the_first_release_work_with_its_arguments_and_give_its_keys() {
+    let lab = Lab::new();
+    let server = Server::start(&lab, SERVE);
+    const GAME: &str = "id level scene over waiting hints undoable";
+    const PUZZLE: &str = "id scene about repeat rating change solved filter filters largestFile";
+    const DRILL: &str = "scene best made perfect";
+    let (game, drill) = (json!({ "id": 1 }), json!({ "id": "rook" }));
+    let has = |call: &str, arguments: &Value, keys: &str| {
+        let answer = server.call(call, arguments.clone());
+        let first = answer.get(0).unwrap_or(&answer);
+        assert!(keys.split(' ').all(|key| first.get(key).is_some()), "{call}: {answer}");
+        answer
+    };
+    for (call, arguments, keys) in [
+        ("learn/list", &json!({}), "id chapter title icon steps"),
+        (
+            "learn/step",
+            &json!({ "lesson": "goal", "step": 0, "moves": ["Ra8"] }),
+            "scene text task moves stars done",
+        ),
+        ("play/new", &json!({ "side": "white", "level": 500 }), GAME),
+        ("play/hint", &game, "uci text"),
+        ("play/move", &json!({ "id": 1, "ply": 0, "move": "e4" }), GAME),
+        ("play/back", &game, GAME),
+        ("play/move", &json!({ "id": 1, "ply": 0, "move": "g4" }), GAME),
+        ("play/reply", &game, GAME),
+        ("play/resign", &game, GAME),
+        ("play/show", &game, GAME),
+        ("play/list", &json!({}), "levels level noHintsFrom games"),
+        ("play/review", &game, "points rules"),
+        ("play/retry", &json!({ "id": 1, "ply": 0, "reveal": true }), "frames side legal note"),
+        ("puzzles/show", &json!({}), PUZZLE),
+        ("puzzles/solution", &json!({}), PUZZLE),
+        ("endgames/list", &json!({}), "drill done"),
+        ("endgames/start", &drill, DRILL),
+    ] {
+        has(call, arguments, keys);
+    }
+    let hint = has("endgames/hint", &drill, "uci text");
+    has("endgames/move", &json!({ "id": "rook", "move": hint["uci"] }), DRILL);
+    has("endgames/back", &drill, DRILL);
+    let puzzle = has("puzzles/next", &json!({ "filter": "fork" }), PUZZLE);
+    has(
+        "puzzles/move",
+        &json!({ "id": puzzle["id"], "move": puzzle["scene"]["legal"][0] }),
+        PUZZLE,
+    );
+    assert!(lab.path("progress/endgame-tables/KRvK.1.zst").exists());
+}
+
+#[test]
+#[cfg(unix)]
+fn a_game_is_dated_by_the_local_clock() {
+    // These zones are 26 hours apart, so it is never the same day in both.
+    let [west, east] = ["WWW+12", "EEE-14"].map(|zone| {
+        let lab = Lab::new();
+        let mut command = lab.command(SERVE.split(' '));
+        command.env("TZ", zone);
+        let server = Server::of(command);
+        server.call("play/new", json!({}));
+        server.call("play/list", json!({}))["games"][0]["date"].to_string()
+    });
+    assert!(west < east, "{west} and {east}");
+}
+
+#[test]
 fn a_browser_with_many_cookies_is_served() {
     let lab = Lab::new();
     let server = Server::start(&lab, SERVE);

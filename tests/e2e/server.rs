@@ -3,7 +3,7 @@
 use std::{
     io::{BufRead, BufReader, Read, Write},
     net::TcpStream,
-    process::{Child, Stdio},
+    process::{Child, Command, Stdio},
 };
 
 use crate::support::Lab;
@@ -16,7 +16,10 @@ pub(crate) struct Server {
 
 impl Server {
     pub(crate) fn start(lab: &Lab, line: &str) -> Self {
-        let mut command = lab.command(line.split(' '));
+        Self::of(lab.command(line.split(' ')))
+    }
+
+    pub(crate) fn of(mut command: Command) -> Self {
         let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let url = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let port = url.strip_prefix("http://127.0.0.1:").unwrap().trim_end_matches('/');

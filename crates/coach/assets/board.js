@@ -34,6 +34,8 @@ export class Board {
   #side = "white";
   /** @type {string[]} */
   #legal = [];
+  /** Moves onto a piece of the learner's own that are moves all the same, legal or not. @type {string[]} */
+  #castling = [];
   /** @type {string[]} */
   #stars = [];
   /** @type {Gate} */
@@ -74,8 +76,8 @@ export class Board {
   }
 
   /** A piece in the learner's hand stays there. @param {Frame} frame @param {Color} side @param {string[]} legal */
-  show(frame, side, legal) {
-    [this.#frame, this.#side, this.#legal, this.#ahead] = [frame, side, legal, ""];
+  show(frame, side, legal, castling = this.#castling) {
+    [this.#frame, this.#side, this.#legal, this.#castling, this.#ahead] = [frame, side, legal, castling, ""];
     this.element.querySelector(".picker")?.remove();
     this.arrows.clear();
     this.#pieces.show(frame.board);
@@ -183,7 +185,7 @@ export class Board {
 
   /** @param {string} square */
   #isDestination(square) {
-    return this.#selected !== "" && (!this.#movable(square) || this.#choices(this.#selected + square).length > 0);
+    return this.#selected !== "" && (!this.#movable(square) || this.#castling.includes(this.#selected + square));
   }
 
   /** @param {string} squares */

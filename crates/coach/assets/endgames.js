@@ -12,7 +12,7 @@ import { Table } from "./table.js";
 
 const GOALS = { mate: "Give checkmate", promote: "Make a queen", draw: "Hold the draw" };
 const PERFECT = "Your opponent plays perfectly, from a table of every position.";
-const ENGINE = "With five pieces the full engine plays Black and judges your moves. It is strong but not perfect, and may notice a slip only later.";
+const ENGINE = "With five pieces the full engine plays Black. It is strong but not perfect, so its opinion never ends the drill.";
 const WAITING = "Working out every position of this ending. It takes a few seconds, the first time.";
 
 /** @param {string} id */
@@ -24,17 +24,19 @@ export async function endgames(id) {
   const cards = all.map(({ drill, done }) =>
     card(`#${drill.id}`, drill.icon, drill.title, done ? `Done ${plural(done, "time")}` : GOALS[drill.goal], done > 0),
   );
-  const lead = h("p", { class: "muted" }, "Being ahead wins nothing until you can finish. The first three come up most.");
+  const lead = h("p", { class: "muted" }, "Being ahead wins nothing until you can finish. Start with the first three.");
   return h("div", { class: "page" }, h("h1", {}, "Endgames"), lead, h("div", { class: "cards" }, ...cards));
 }
 
 /** @param {Drill} drill */
 function practise({ id, title, idea }) {
-  const table = new Table(async (move) => show(await call("endgames/move", { id, move })));
-  const start = (/** @type {boolean} */ fresh) => table.run(async () => show(await call("endgames/start", { id, fresh }), Infinity), WAITING);
-  const hint = table.button("Hint", async () => table.hint(await call("endgames/hint", { id })));
-  const back = table.button("Take back", async () => show(await call("endgames/back", { id })));
-  const fresh = button("New position", () => start(true));
+  const ask = async (/** @type {string} */ name, args = {}) => show(await table.call(`endgames/${name}`, { id, ...args }));
+  const resume = async () => show(await call("endgames/start", { id }), Infinity);
+  /** @type {Table} */
+  const table = new Table((move) => ask("move", { move }), resume);
+  const hint = table.button("Hint", async () => table.hint(await table.call("endgames/hint", { id })));
+  const back = table.button("Take back", () => ask("back"));
+  const fresh = button("New position", () => table.run(() => ask("start", { fresh: true }), WAITING));
   const count = h("span", { class: "muted" });
 
   /** @param {Attempt} attempt @param {number} [from] The frame to play on from. */
@@ -51,6 +53,6 @@ function practise({ id, title, idea }) {
   fill(table.header, h("div", { class: "title" }, h("h1", {}, title), count), h("p", {}, idea));
   fill(table.actions, hint, back, fresh);
   table.waiting = WAITING;
-  start(false);
+  table.run(resume, WAITING);
   return table.element;
 }

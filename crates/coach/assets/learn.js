@@ -37,7 +37,7 @@ async function walk(lesson, following) {
   let step = 0;
   /** @type {string[]} */
   let moves = [];
-  const table = new Table((move) => load(step, [...moves, move]));
+  const table = new Table((move) => load(step, [...moves, move]), () => load(step, moves));
 
   /** @param {number} index @param {string[]} tried */
   async function load(index, tried = []) {
@@ -53,9 +53,13 @@ async function walk(lesson, following) {
       }),
     );
     const title = h("div", { class: "title" }, h("h1", {}, lesson.title), h("div", { class: "steps" }, ...dots));
-    const task = h("p", { class: "task", tabindex: "-1" }, view.task);
-    fill(table.header, title, h("p", {}, view.text), task);
-    if (!tried.length) task.focus({ preventScroll: true });
+    fill(table.header, title, h("p", {}, view.text));
+    fill(table.task, view.task);
+    table.task.classList.toggle("done", view.done);
+    if (!tried.length) {
+      table.task.focus({ preventScroll: true });
+      table.scrollToTop();
+    }
     fill(table.actions);
     table.board.stars(view.stars);
     await table.show(view.scene, tried.length ? undefined : Infinity);

@@ -2,6 +2,7 @@
 
 import { call } from "./api.js";
 import { button, fill, h } from "./dom.js";
+import { deckCard, missed } from "./missed.js";
 import { Table } from "./table.js";
 
 /**
@@ -19,18 +20,27 @@ import { Table } from "./table.js";
  * @property {number} largestFile In bytes.
  */
 
-export async function puzzles() {
+/** @param {string} choice A theme to start with, or `mine` for the learner's missed moves. */
+export async function puzzles(choice) {
+  if (choice === "mine") return missed();
   /** @type {Puzzle} */
   let view = await call("puzzles/show");
-  const table = new Table(async (move) => show(await call("puzzles/move", { id: view.id, move })));
-  const deal = async (args = {}) => show(await call("puzzles/next", args), 0);
+  const { deck } = await call("missed/show");
+  const refresh = async () => show(await call("puzzles/show"), Infinity);
+  /** @type {Table} */
+  const table = new Table(async (move) => show(await table.call("puzzles/move", { id: view.id, move })), refresh);
+  const deal = async (args = {}) => show(await table.call("puzzles/next", args), 0);
   const next = table.button("Next puzzle", deal, "primary");
-  const solution = table.button("Show the solution", async () => show(await call("puzzles/solution")));
+  const solution = table.button("Show the solution", async () => show(await table.call("puzzles/solution")));
 
-  const themes = h("select", { "aria-label": "Theme" });
-  themes.addEventListener("change", () => table.run(() => deal({ filter: themes.value })));
+  const themes = h("select", { "aria-label": "Theme", autocomplete: "off" });
+  themes.addEventListener("change", async () => {
+    const filter = themes.value;
+    await table.runNext(() => deal({ filter }));
+    themes.value = view.filter;
+  });
   const file = h("input", { type: "file", accept: ".csv,.gz,.zst", hidden: true });
-  file.addEventListener("change", () => table.run(load, "Reading the file…"));
+  file.addEventListener("change", () => table.runNext(load, "Reading the file…"));
   const help = "A CSV file in Lichess's format, such as the puzzles.csv of plylab analyse";
   const more = button("Load more…", () => file.click(), { title: help });
 
@@ -43,7 +53,7 @@ export async function puzzles() {
     }
     /** @type {{ note: Note }} */
     const { note } = await call("puzzles/load", chosen);
-    await show(await call("puzzles/show"));
+    await refresh();
     table.say(note);
   }
 
@@ -65,7 +75,11 @@ export async function puzzles() {
     if (about) next.focus({ preventScroll: true });
   }
 
-  fill(table.extra, h("div", { class: "actions" }, themes, more, file));
-  table.run(() => show(view, view.about ? Infinity : 0));
+  fill(table.extra, h("div", { class: "actions" }, themes, more, file), deck.due > 0 && deckCard(deck));
+  const isNewTheme = view.filters.some(([filter]) => filter === choice) && choice !== "" && choice !== view.filter;
+  table
+    .run(() => (isNewTheme ? deal({ filter: choice }) : show(view, view.about ? Infinity : 0)))
+    // A reload must not undo a later choice in the box.
+    .then(() => location.hash === `#${choice}` && history.replaceState(null, "", location.pathname));
   return table.element;
 }

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import { Learner, launch } from "./support.js";
+import { IS_FIREFOX, Learner, launch } from "./support.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -26,7 +26,7 @@ test("a whole game at level 500 is played out with hints, survives a kill, and i
 
   const opening = await learner.moves();
   assert.equal(opening.length, 2);
-  await learner.killAndRestart();
+  await learner.restart();
   await learner.open("play");
   assert.deepEqual(await learner.moves(), opening);
 
@@ -50,7 +50,7 @@ test("a level on Lichess's scale is chosen by name, and is still that after a re
   await learner.button("Start the game").click();
   await learner.page.waitForSelector(".table:not(.busy)");
   assert.equal((await learner.moves()).length, 1);
-  await learner.killAndRestart();
+  await learner.restart();
   await learner.open("play#1");
   assert.equal(await learner.page.locator("h1").innerText(), "Lichess level 2100");
 });
@@ -77,6 +77,7 @@ test("the review of a badly played game has a turning point to retry", async (t)
   await learner.press("Review");
   assert.match(await learner.page.locator(".extra").innerText(), /2\. Ba6 was a blunder\s+It leaves the bishop on a6[^]*Fight for the centre[^]*Not kept/);
   await learner.press("Retry: 2. Ba6 was a blunder");
+  assert.equal(await learner.note(), "You played Ba6 here. Find a better move.");
   await learner.type("Ba6");
   assert.match(await learner.note(), /what you played/);
   await learner.type("d4");
@@ -97,17 +98,17 @@ test("a promotion in a game is called off, and then made to a rook", async (t) =
 test("a move made while the level thinks is played after its answer", async (t) => {
   const learner = await Learner.arrive(t, browser);
   await learner.startGame("White");
-  const release = await learner.holdReply();
+  const release = await learner.hold("play/reply");
   for (const square of ["g1", "f3", "b1", "c3"]) await learner.square(square).click();
   assert.equal(await learner.page.locator(".queued").count(), 2);
-  release();
+  await release();
   await learner.settle();
   assert.deepEqual((await learner.moves()).filter((_, ply) => ply % 2 === 0), ["Nf3", "Nc3"]);
   await learner.page.keyboard.press("Home");
   assert.equal(await learner.square("g1").getAttribute("aria-label"), "g1, white knight");
 });
 
-test("a pawn is under-promoted by touch on a phone, and the lesson stays done", async (t) => {
+test("a pawn is under-promoted by touch on a phone, and the lesson stays done", { skip: IS_FIREFOX && "Playwright has no fingers for Firefox" }, async (t) => {
   const learner = await Learner.arrive(t, browser, PHONE);
   await learner.open("learn#promotion");
   await learner.swipe("c7", "c8");
@@ -141,6 +142,24 @@ test("the board works from the keyboard, and says why castling is illegal", asyn
   assert.equal(await learner.page.locator("[aria-live]").innerText(), "White castles queenside.");
   await learner.press("Previous move");
   assert.equal(await learner.square("e1").getAttribute("aria-label"), "e1, white king");
+});
+
+test("a click on the king and then on the rook says why that is no castling", async (t) => {
+  const learner = await Learner.arrive(t, browser);
+  await learner.open("learn#castling");
+  await learner.press("Step 2");
+  for (const square of ["e1", "h1"]) await learner.square(square).click();
+  await learner.settle();
+  assert.equal(await learner.note(), "You cannot castle: your king would pass through check.");
+  await learner.type("Kc1");
+  assert.deepEqual(await learner.moves(), ["O-O-O"]);
+});
+
+test("a short game's review says which golden rules were settled", async (t) => {
+  const learner = await Learner.arrive(t, browser);
+  await learner.resumeGame("e2e4 e7e5 f1c4 b8c6 d1h5 g8f6 h5f7");
+  await learner.press("Review");
+  assert.deepEqual(await learner.page.locator(".findings .tag").allInnerTexts(), ["Kept", "Not kept", "Game ended first"]);
 });
 
 test("stars are collected by dragging, with Black standing still", async (t) => {
@@ -185,5 +204,5 @@ test("the rook mates against a perfect defence, in the fewest moves", async (t) 
   while (await learner.button("Hint").isEnabled()) await learner.followHint();
   assert.equal(await learner.note(), `Checkmate in ${best} moves. That is the best there is!`);
   await learner.open("endgames#lucena");
-  assert.match(await learner.page.locator(".extra").innerText(), /the full engine plays Black and judges/);
+  assert.match(await learner.page.locator(".extra").innerText(), /the full engine plays Black.+its opinion never ends the drill/);
 });

@@ -1,52 +1,63 @@
-// Starts a server of the test's own, and drives its page in headless Chromium.
+// Starts a server of the test's own, and drives its page in headless Chromium, or in Firefox if
+// PLYLAB_BROWSER says so.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 /** @import { Browser, BrowserContextOptions, Page } from "playwright-core" */
 
 export const PLYLAB = process.env.PLYLAB_BIN ?? fileURLToPath(new URL("../../../target/release/plylab", import.meta.url));
 const QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
 
+export const IS_FIREFOX = process.env.PLYLAB_BROWSER === "firefox";
+
+/** The program that `variable` names, or else the first of `names` on the PATH. @param {string} variable @param {string[]} names */
+function find(variable, ...names) {
+  const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+  return process.env[variable] ?? onPath.find((path) => existsSync(path)) ?? assert.fail(`${names[0]} is not on the PATH; set ${variable}`);
+}
+
 export function launch() {
-  const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
-  const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
-  assert.ok(executablePath, "chromium is not on the PATH; set CHROMIUM");
-  return chromium.launch({ executablePath, args: QUIET });
+  // This channel drives an ordinary Firefox, through WebDriver BiDi.
+  if (IS_FIREFOX) return firefox.launch({ channel: "moz-firefox", executablePath: find("FIREFOX", "firefox", "firefox-esr") });
+  return chromium.launch({ executablePath: find("CHROMIUM", "chromium"), args: QUIET });
 }
 
 /** Starts a command that serves a page. @param {string[]} command */
-export async function listen(command) {
-  const server = spawn(PLYLAB, [...command, "--port", "0"], { stdio: ["ignore", "pipe", "ignore"] });
+export async function listen(command, port = "0") {
+  const server = spawn(PLYLAB, [...command, "--port", port], { stdio: ["ignore", "pipe", "ignore"] });
   const ended = once(server, "exit");
   const [url] = await Promise.race([once(createInterface(server.stdout), "line"), ended]);
   assert.match(`${url}`, /^http:\/\/127\.0\.0\.1:\d+\/$/);
   return { url: `${url}`, kill: () => (server.kill("SIGKILL"), ended) };
 }
 
-/** @param {string} folder */
-const serve = (folder) => listen(["serve", "--seed", "1", "--data-dir", folder]);
+/** @param {string} folder @param {string} [port] */
+const serve = (folder, port) => listen(["serve", "--seed", "1", "--data-dir", folder], port);
+
+/** A game against level 500 with White, as `progress.json` keeps it. @param {string} moves */
+export const savedGame = (moves) => ({ side: "white", level: 500, seed: 1, date: "2026.01.01", moves: moves.split(" "), resigned: false });
 
 /** One learner: a new data folder, a server and a page, until the test ends. */
 export class Learner {
   /** @param {import("node:test").TestContext} test @param {Browser} browser @param {BrowserContextOptions} [options] */
   static async arrive(test, browser, options = {}) {
     const folder = mkdtempSync(join(tmpdir(), "plylab-"));
-    const page = await browser.newPage({ viewport: { width: 1180, height: 720 }, ...options });
-    const learner = new Learner(page, folder, await serve(folder));
+    const context = await browser.newContext({ viewport: { width: 1180, height: 720 }, ...options });
+    const learner = new Learner(await context.newPage(), folder, await serve(folder));
     /** @type {Error[]} */
     const errors = [];
-    page.setDefaultTimeout(60_000);
-    page.on("pageerror", (error) => errors.push(error));
+    context.setDefaultTimeout(60_000);
+    context.on("weberror", (fault) => errors.push(fault.error()));
     test.after(async () => {
-      await page.close();
+      await context.close();
       await learner.server.kill();
       rmSync(folder, { recursive: true });
       assert.deepEqual(errors, []);
@@ -61,26 +72,49 @@ export class Learner {
     this.server = server;
   }
 
-  async killAndRestart() {
+  /** The same learner in another tab. @param {string} path */
+  async secondTab(path) {
+    const tab = new Learner(await this.page.context().newPage(), this.folder, this.server);
+    await tab.open(path);
+    return tab;
+  }
+
+  /** Kills the server if it runs, and starts it on the same port. @param {object} [progress] What it is to find saved. */
+  async restart(progress) {
     await this.server.kill();
-    this.server = await serve(this.folder);
+    if (progress) writeFileSync(join(this.folder, "progress.json"), JSON.stringify({ format: 1, ...progress }));
+    this.server = await serve(this.folder, new URL(this.server.url).port);
+  }
+
+  saved() {
+    return JSON.parse(readFileSync(join(this.folder, "progress.json"), "utf8"));
   }
 
   /** Opens a game with White after these moves, so that a test does not depend on a level's choices. @param {string} moves */
   async resumeGame(moves) {
-    await this.server.kill();
-    const game = { side: "white", level: 500, seed: 1, date: "2026.01.01", moves: moves.split(" "), resigned: false };
-    writeFileSync(join(this.folder, "progress.json"), JSON.stringify({ format: 1, games: [game] }));
-    this.server = await serve(this.folder);
+    await this.restart({ games: [savedGame(moves)] });
     await this.open("play#1");
   }
 
-  /** Keeps the level from answering, until the function that this gives is called. */
-  async holdReply() {
-    let release = () => {};
-    const released = new Promise((resolve) => (release = () => resolve(null)));
-    await this.page.route("**/play/reply", (route) => released.then(() => route.continue()));
-    return release;
+  /** Keeps the page's calls of this name from the server, until the function that this gives is called. @param {string} name */
+  async hold(name) {
+    const gate = await this.page.evaluateHandle((name) => {
+      const [send, { promise, resolve }] = [fetch, Promise.withResolvers()];
+      window.fetch = (path, options) => (path.endsWith(name) ? promise.then(() => send(path, options)) : send(path, options));
+      return { resolve };
+    }, name);
+    return () => gate.evaluate(({ resolve }) => resolve());
+  }
+
+  /** Two clicks on one spot, with time for the server to answer the first. @param {import("playwright-core").Locator} target */
+  async doubleClick(target) {
+    await target.hover();
+    for (const clickCount of [1, 2]) {
+      await this.page.mouse.down({ clickCount });
+      await this.page.mouse.up({ clickCount });
+      await new Promise((resolve) => setTimeout(resolve, 40));
+    }
+    await this.settle();
   }
 
   /** @param {string} path */

@@ -9,7 +9,7 @@ const SCRIPT: &str = "text/javascript; charset=utf-8";
 const SVG: &str = "image/svg+xml";
 
 /// The paths that are the page itself. Its script shows the section that the path names.
-const PAGES: [&str; 5] = ["/", "/learn", "/play", "/puzzles", "/endgames"];
+const PAGES: [&str; 6] = ["/", "/learn", "/play", "/puzzles", "/endgames", "/games"];
 
 macro_rules! files {
     ($($name:literal),*) => { [$((concat!("/", $name), include_str!(concat!("../assets/", $name)))),*] };
@@ -20,10 +20,17 @@ const FILES: &[(&str, &str)] = &files![
     "api.js",
     "arrows.js",
     "board.js",
+    "clicks.js",
     "dom.js",
     "endgames.js",
+    "game.js",
+    "games.js",
+    "home.js",
     "learn.js",
+    "list.js",
     "main.js",
+    "missed.js",
+    "moves.js",
     "pieces.js",
     "play.js",
     "promotion.js",

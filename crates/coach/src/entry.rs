@@ -26,33 +26,43 @@ fn read_san(position: &Position, text: &str) -> Result<Move, String> {
         return Ok(mv);
     }
     let &san = readings.first().ok_or(HOW_TO_TYPE)?;
-    Err(match (san, san.to_move(position)) {
-        (_, Err(error @ SanError::Ambiguous(..))) => format!("{error}: type both squares."),
-        (San::Castle(side), _) => why_not_castle(position, side),
-        (San::Normal { role, file, rank, to, promotion, capture }, _) => {
-            let piece = role.of(position.turn());
-            let file = file.or((role == Role::Pawn && !capture).then_some(to.file()));
-            let pieces = position.pieces(piece.color, role)
-                & file.map_or(Bitboard::FULL, Bitboard::file)
-                & rank.map_or(Bitboard::FULL, Bitboard::rank);
-            // The piece that was meant is the one that comes closest to making the move.
-            let misses = |from, occupied| !attacks::of(piece, from, occupied).contains(to);
-            let meant = pieces.into_iter().min_by_key(|&from| {
-                (
-                    misses(from, position.occupied()),
-                    misses(from, Bitboard::EMPTY),
-                    from.distance(to),
-                )
-            });
-            match meant.map(|from| UciMove { from, to, promotion }) {
-                Some(mv) if mv.to_move(position).is_ok() => {
-                    format!("There is nothing to take on {to}.")
-                }
-                Some(mv) => why_not(position, mv),
-                None => format!("You have no {role} that could go to {to}."),
-            }
+    let (role, origins, to, promotion, capture) = match (san, san.to_move(position)) {
+        (_, Err(error @ SanError::Ambiguous(..))) => {
+            return Err(format!("{error}: type both squares."));
         }
-    })
+        (San::Castle(side), _) => return Err(why_not_castle(position, side)),
+        (San::Normal { role, file, rank, to, promotion, capture }, _) => {
+            let origins = file.map_or(Bitboard::FULL, Bitboard::file)
+                & rank.map_or(Bitboard::FULL, Bitboard::rank);
+            (role, origins, to, promotion, capture)
+        }
+    };
+    let piece = role.of(position.turn());
+    let mut pieces = position.pieces(piece.color, role) & origins;
+    // The lessons write a move as a letter and a square, so `d5` may take and `Kg1` may castle.
+    let is_capture = position.by_color(!piece.color).contains(to)
+        || (role == Role::Pawn && pawn_beyond(position, to).is_some());
+    if role == Role::Pawn && origins == Bitboard::FULL && !capture {
+        let takers = pieces & attacks::pawn(!piece.color, to);
+        pieces =
+            if is_capture && takers.any() { takers } else { pieces & Bitboard::file(to.file()) };
+    }
+    let squares = |from| UciMove { from, to, promotion };
+    let legal: Vec<Move> =
+        pieces.into_iter().filter_map(|from| squares(from).to_move(position).ok()).collect();
+    match legal[..] {
+        [] => {}
+        _ if capture && !is_capture => return Err(format!("There is nothing to take on {to}.")),
+        [mv] => return Ok(mv),
+        _ => return Err(format!("Two {role}s can take on {to}: type both squares.")),
+    }
+    // The piece that was meant is the one that comes closest to making the move.
+    let misses = |from, occupied| !attacks::of(piece, from, occupied).contains(to);
+    let meant = pieces.into_iter().min_by_key(|&from| {
+        (misses(from, position.occupied()), misses(from, Bitboard::EMPTY), from.distance(to))
+    });
+    let none = || format!("You have no {role} that could go to {to}.");
+    Err(meant.map_or_else(none, |from| why_not(position, squares(from))))
 }
 
 /// The SAN that `text` may stand for, whatever its case. `bc4` is first a pawn's move.
@@ -84,18 +94,27 @@ fn why_not(position: &Position, mv: UciMove) -> String {
         }
         Some(piece) => piece,
     };
-    let is_along_home_rank = from == Square::E1.relative(us) && to.rank() == from.rank();
-    if piece.role == Role::King && is_along_home_rank && from.distance(to) > 1 {
+    let is_towards = |rook| CastlingSide::of(from, rook) == CastlingSide::of(from, to);
+    if piece.role == Role::King
+        && to.rank() == from.rank()
+        && from.distance(to) > 1
+        && rooks_at_home(position).into_iter().any(is_towards)
+    {
         return why_not_castle(position, CastlingSide::of(from, to));
-    }
-    if position.by_color(us).contains(to) {
-        return format!("Your own {} is in the way.", piece_on(position, to));
     }
     let way = match piece.role {
         Role::Pawn => pawn_obstacle(position, from, to),
         _ => obstacle(position, piece, from, to),
     };
-    way.or_else(|| danger(position, piece.role, from, to)).unwrap_or_else(|| match mv.promotion {
+    let own = || format!("Your own {} is in the way.", piece_on(position, to));
+    let is_late = piece.role == Role::Pawn
+        && is_en_passant(position, from, to)
+        && position.en_passant() != Some(to);
+    let late = "You may take en passant only at once, just after that pawn has gone two squares.";
+    let reason = (way.or_else(|| position.by_color(us).contains(to).then(own)))
+        .or_else(|| danger(position, piece.role, from, to))
+        .or_else(|| is_late.then(|| late.into()));
+    reason.unwrap_or_else(|| match mv.promotion {
         None => format!("Say what the pawn becomes, as in {from}{to}q for a queen."),
         Some(_) => "Only a pawn that reaches the last rank is promoted.".into(),
     })
@@ -124,7 +143,7 @@ fn pawn_obstacle(position: &Position, from: Square, to: Square) -> Option<String
     let us = position.turn();
     let rank = |square: Square| i32::from(square.relative(us).rank());
     let reason = if attacks::pawn(us, from).contains(to) {
-        if position.occupied().contains(to) || is_en_passant(position, to) {
+        if position.occupied().contains(to) || is_en_passant(position, from, to) {
             return None;
         }
         "A pawn goes diagonally only to take a piece."
@@ -142,15 +161,34 @@ fn pawn_obstacle(position: &Position, from: Square, to: Square) -> Option<String
     Some(reason.into())
 }
 
-fn is_en_passant(position: &Position, to: Square) -> bool {
-    position.en_passant() == Some(to)
+/// The enemy pawn that stands as if it had just passed over `square`.
+fn pawn_beyond(position: &Position, square: Square) -> Option<Square> {
+    let us = position.turn();
+    let is_behind = square.relative(us).rank() == 5 && !position.occupied().contains(square);
+    is_behind
+        .then(|| square.forward(!us))
+        .filter(|&pawn| position.pieces(!us, Role::Pawn).contains(pawn))
+}
+
+/// Whether a pawn's move has the shape of a capture en passant, in time or not.
+fn is_en_passant(position: &Position, from: Square, to: Square) -> bool {
+    from.file() != to.file() && pawn_beyond(position, to).is_some()
+}
+
+/// The rooks in their own corners, if the king of the side to move is on his first square.
+pub(crate) fn rooks_at_home(position: &Position) -> Bitboard {
+    let us = position.turn();
+    let corners = [Square::A1, Square::H1].map(|corner| corner.relative(us));
+    let is_at_home = position.king(us) == Square::E1.relative(us);
+    position.pieces(us, Role::Rook)
+        & corners.into_iter().filter(|_| is_at_home).collect::<Bitboard>()
 }
 
 /// What would attack the king after the move.
 fn danger(position: &Position, role: Role, from: Square, to: Square) -> Option<String> {
     let us = position.turn();
     let taken =
-        if role == Role::Pawn && is_en_passant(position, to) { to.forward(!us) } else { to };
+        if role == Role::Pawn && is_en_passant(position, from, to) { to.forward(!us) } else { to };
     let occupied = (position.occupied() & !from.bit() & !taken.bit()) | to.bit();
     let king = if role == Role::King { to } else { position.king(us) };
     let square =
@@ -161,6 +199,7 @@ fn danger(position: &Position, role: Role, from: Square, to: Square) -> Option<S
         (_, true) => {
             format!("Your king is in check from the {attacker}, and that does not stop it.")
         }
+        _ if taken != to => format!("Taking en passant would expose your king to the {attacker}."),
         (_, false) => {
             format!("Your {role} is pinned: moving it would expose your king to the {attacker}.")
         }
@@ -212,6 +251,16 @@ mod tests {
             assert_eq!(answer(fen, text), expected);
         }
         assert_eq!(answer("4k3/8/8/8/8/8/8/R3K3 w Q -", "0-0-0"), "e1c1");
+        for (fen, text, expected) in [
+            ("4k3/8/8/3p4/4P3/8/8/4K3 w - -", "d5", "e4d5"),
+            ("4k3/8/8/3p4/3PP3/8/8/4K3 w - -", "d5", "e4d5"),
+            ("4k3/8/8/3pP3/8/8/8/4K3 w - d6", "d6", "e5d6"),
+            ("3rk3/2P5/8/8/8/8/8/4K3 w - -", "d8q", "c7d8q"),
+            ("4k3/8/8/8/8/8/8/R3K2R w KQ -", "Kg1", "e1g1"),
+            ("r3k2r/8/8/8/8/8/8/4K3 b kq -", "kc8", "e8c8"),
+        ] {
+            assert_eq!(answer(fen, text), expected);
+        }
     }
 
     #[test]
@@ -226,6 +275,22 @@ mod tests {
             ("k3r3/8/8/8/8/8/4K3/8 w - -", "Ke1", "in check there"),
             ("k7/4P3/8/8/8/8/8/4K3 w - -", "e8", "what the pawn becomes"),
             ("4k3/8/8/8/8/8/4K3/R6R w - -", "Rd1", "ambiguous"),
+            ("4k3/8/8/3p4/2P1P3/8/8/4K3 w - -", "d5", "Two pawns can take on d5"),
+            ("4k3/8/8/3pP3/8/8/8/4K3 w - -", "e5d6", "en passant only at once"),
+            ("4k3/8/8/3pP3/8/8/8/4K3 w - -", "exd6", "en passant only at once"),
+            ("4k3/8/8/3pP3/8/8/8/4K3 w - -", "d6", "en passant only at once"),
+            (
+                "4k3/8/8/K2pP2r/8/8/8/8 w - d6",
+                "exd6",
+                "en passant would expose your king to the rook",
+            ),
+            ("k3r3/8/8/3p4/4P3/8/8/4K3 w - -", "d5", "Your pawn is pinned"),
+            ("7k/8/8/8/8/8/8/4K3 w - -", "e1g1", "A king moves one square at a time"),
+            ("7k/8/8/8/8/8/8/4K3 w - -", "Kc1", "A king moves one square at a time"),
+            ("k7/8/8/8/8/8/8/4K2R w - -", "e1h1", "never moved"),
+            (START, "Kg1", "must be empty"),
+            (START, "g1g2", "in an L"),
+            (START, "Ne2", "Your own pawn on e2"),
             (START, "O-O", "must be empty"),
             (START, "Bc4", "cannot jump over the pawn on e2"),
             (START, "e5", "two on its first move"),

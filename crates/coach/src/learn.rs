@@ -25,11 +25,11 @@ static LESSONS: LazyLock<Vec<Lesson>> = LazyLock::new(|| {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Lesson {
-    id: String,
+pub(crate) struct Lesson {
+    pub(crate) id: String,
     chapter: String,
-    title: String,
-    icon: String,
+    pub(crate) title: String,
+    pub(crate) icon: String,
     step: Vec<Step>,
 }
 
@@ -124,6 +124,16 @@ impl<'a> Walk<'a> {
     }
 }
 
+/// The lessons that have a step left, in their order.
+pub(crate) fn not_done(progress: &Progress) -> impl Iterator<Item = &'static Lesson> {
+    let is_done = |lesson: &Lesson| {
+        progress
+            .get(&lesson.id)
+            .is_some_and(|done| (0..lesson.step.len()).all(|it| done.contains(&it)))
+    };
+    LESSONS.iter().filter(move |lesson| !is_done(lesson))
+}
+
 pub(crate) fn list(coach: &Coach, _: Nothing) -> Answer<Vec<Value>> {
     let done = coach.store.read(|progress| progress.lessons.clone());
     let describe = |Lesson { id, chapter, title, icon, step }: &Lesson| {
@@ -179,50 +189,76 @@ pub(crate) fn step(coach: &Coach, attempt: Try) -> Answer<StepView> {
 
 #[cfg(test)]
 mod tests {
+    use plylab_rules::{Game, Role, Variant};
+    use plylab_tactics::{material, threats};
+
     use super::*;
+    use crate::think::Thinker;
 
     fn steps() -> impl Iterator<Item = &'static Step> {
         LESSONS.iter().flat_map(|lesson| &lesson.step)
     }
 
+    /// The learner's moves in each answer, or those that take the stars in their order.
+    fn ways(step: &Step) -> Vec<Vec<String>> {
+        if let Some(role) = Role::ALL.into_iter().find(|role| role.name() == step.piece) {
+            return vec![
+                step.stars.split(' ').map(|star| format!("{}{star}", role.letter())).collect(),
+            ];
+        }
+        assert!(!step.wrong.is_empty(), "{}", step.task);
+        step.answers
+            .iter()
+            .map(|line| line.split(' ').step_by(2).map(String::from).collect())
+            .collect()
+    }
+
     #[test]
     fn every_step_can_be_done_as_written() {
-        for step in steps() {
-            let stars = step.stars.split_whitespace();
-            let letter = plylab_rules::Role::ALL.into_iter().find(|role| role.name() == step.piece);
-            let prefix =
-                letter.map(|role| role.letter().to_string().replace('P', "")).unwrap_or_default();
-            let mut ways: Vec<Vec<String>> = step
-                .answers
-                .iter()
-                .map(|line| line.split(' ').step_by(2).map(String::from).collect())
-                .collect();
-            if ways.is_empty() {
-                ways.push(stars.map(|square| format!("{prefix}{square}")).collect());
-            } else {
-                assert!(!step.wrong.is_empty(), "{}", step.task);
+        for (step, way) in
+            steps().flat_map(|step| ways(step).into_iter().map(move |way| (step, way)))
+        {
+            let (mut walk, task) = (Walk::new(step).unwrap(), &step.task);
+            assert_eq!(walk.position.turn(), Color::White, "{task}");
+            for text in &way {
+                walk.take(text).unwrap_or_else(|refusal| panic!("{task}: {text}: {refusal:?}"));
             }
-            for way in ways {
-                let mut walk = Walk::new(step).unwrap();
-                assert_eq!(walk.position.turn(), Color::White, "{}", step.task);
-                for text in &way {
-                    walk.take(text)
-                        .unwrap_or_else(|refusal| panic!("{}: {text}: {refusal:?}", step.task));
+            assert!(walk.is_done && !step.right.is_empty(), "{task}");
+            assert_eq!(way.last().unwrap().ends_with('#'), walk.position.is_checkmate(), "{task}");
+            assert_eq!(step.right.starts_with("Stalemate"), walk.position.is_stalemate(), "{task}");
+        }
+    }
+
+    #[test]
+    fn no_praised_move_hangs_anything_or_allows_a_mate() {
+        for (step, way) in
+            steps().flat_map(|step| ways(step).into_iter().map(move |way| (step, way)))
+        {
+            let mut walk = Walk::new(step).unwrap();
+            for text in &way {
+                let before = walk.position;
+                let (mv, place) = (walk.take(text).unwrap(), format!("{}: {text}", step.task));
+                let after = before.after(mv);
+                if after.count_moves() == 0 {
+                    continue;
                 }
-                assert!(walk.is_done && !step.right.is_empty(), "{}", step.task);
-                assert_eq!(
-                    way.last().unwrap().ends_with('#'),
-                    walk.position.is_checkmate(),
-                    "{}",
-                    step.task
+                let is_safe = before.captured(mv).is_some() || threats::hanging(&after).is_empty();
+                assert!(
+                    is_safe && -material::settled(&after) >= material::balance(&before),
+                    "{place}"
                 );
-                assert_eq!(
-                    step.right.starts_with("Stalemate"),
-                    walk.position.is_stalemate(),
-                    "{}",
-                    step.task
-                );
+                let reply =
+                    Thinker::default().line(&Game::new(after, Variant::Standard), 20_000, &[]);
+                assert!(reply.unwrap().score.mate_in().is_none_or(|moves| moves < 0), "{place}");
             }
+        }
+    }
+
+    #[test]
+    fn a_step_takes_every_move_that_its_task_describes() {
+        for (lesson, step, moves) in [("centre", 1, "d4 f4"), ("develop", 1, "Be2 Bd3 Bc4 Bb5")] {
+            let step = &LESSONS.iter().find(|it| it.id == lesson).unwrap().step[step];
+            assert!(moves.split(' ').all(|text| Walk::new(step).unwrap().take(text).is_ok()));
         }
     }
 

@@ -1,4 +1,4 @@
-//! The beginner's page: Learn, Play, Puzzles and Endgames, served on loopback.
+//! The beginner's page: Learn, Play, Puzzles, Endgames and their own Games, served on loopback.
 //!
 //! ```no_run
 //! use plylab_coach::Coach;
@@ -13,15 +13,23 @@
 //! positions, legal moves and sentences that come back.
 
 mod assets;
+#[cfg(test)]
+mod claims;
 mod endgames;
 mod entry;
 mod error;
+mod games;
 mod learn;
+mod next;
 mod play;
 mod progress;
 mod puzzles;
+mod reason;
 mod request;
+mod review;
 mod server;
+#[cfg(test)]
+mod testing;
 mod think;
 mod view;
 
@@ -32,14 +40,18 @@ use std::sync::{Mutex, PoisonError, RwLock};
 use plylab_endgames::Tables;
 use plylab_stats::Rng;
 
+use crate::{error::Answer, games::Saved, progress::Store, puzzles::Collection};
 pub use crate::{error::Error, puzzles::Loaded};
-use crate::{progress::Store, puzzles::Collection};
+
+/// In the data folder.
+const TABLES_FOLDER: &str = "endgame-tables";
 
 /// One learner's lessons, games, puzzles and endgames. No lock is held during a search.
 pub struct Coach {
     store: Store,
     puzzles: RwLock<Collection>,
     tables: Tables,
+    reviews: review::UnderWay,
     rng: Mutex<Rng>,
 }
 
@@ -51,9 +63,14 @@ impl Coach {
         Ok(Self {
             store: Store::open(folder)?,
             puzzles: RwLock::new(Collection::open(folder)?),
-            tables: Tables::default(),
+            tables: Tables::kept_in(folder.join(TABLES_FOLDER)),
+            reviews: review::UnderWay::default(),
             rng: Mutex::new(Rng::new(seed)),
         })
+    }
+
+    fn game(&self, id: usize) -> Answer<Saved> {
+        self.store.read(|progress| progress.games.get(id).cloned())
     }
 
     fn rng(&self) -> Rng {

@@ -8,9 +8,11 @@ use std::sync::{Mutex, PoisonError};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Answer, Error, Refusal};
-use crate::{endgames, learn, play, puzzles};
+use crate::games::Games;
+use crate::{endgames, learn, puzzles};
 
-const FORMAT: u32 = 1;
+/// Format 2 adds to the first: gaps for deleted games, games from files, and reviews.
+const FORMAT: u32 = 2;
 const PROGRESS_FILE: &str = "progress.json";
 const LOCK_FILE: &str = "serve.lock";
 
@@ -19,7 +21,7 @@ const LOCK_FILE: &str = "serve.lock";
 pub(crate) struct Progress {
     format: u32,
     pub(crate) lessons: learn::Progress,
-    pub(crate) games: Vec<play::Saved>,
+    pub(crate) games: Games,
     pub(crate) puzzles: puzzles::Progress,
     pub(crate) endgames: endgames::Progress,
 }
@@ -80,5 +82,6 @@ fn parse(bytes: &[u8]) -> Result<Progress, String> {
     if format > FORMAT {
         return Err(format!("it has format {format}, and this release reads up to {FORMAT}"));
     }
-    serde_json::from_slice(bytes).map_err(|cause| cause.to_string())
+    let progress = serde_json::from_slice(bytes).map_err(|cause| cause.to_string())?;
+    Ok(Progress { format: FORMAT, ..progress })
 }

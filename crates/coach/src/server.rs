@@ -1,16 +1,18 @@
 //! How much may be asked, and which function answers.
 
-use hyper::{Method, Request, StatusCode};
+use hyper::{Method, Request, StatusCode, Uri};
 use plylab_web::{Content, Site};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::json;
 
 use crate::error::{Answer, Error, Refusal};
 use crate::request::MAX_UPLOAD_BYTES;
-use crate::{Coach, assets, endgames, learn, play, puzzles};
+use crate::review::{self, missed, retry};
+use crate::{Coach, assets, endgames, games, learn, next, play, puzzles};
 
 const MAX_CALL_BYTES: u64 = 16 << 10;
-const UPLOAD_PATH: &str = "/api/puzzles/load";
+const LOAD_PUZZLES: &str = "/api/puzzles/load";
+const LOAD_GAMES: &str = "/api/games/load";
 
 const JSON: &str = "application/json";
 
@@ -27,7 +29,7 @@ impl Site for Coach {
     const MAX_BODY_BYTES: u64 = MAX_UPLOAD_BYTES;
 
     fn body_limit(path: &str) -> u64 {
-        if path == UPLOAD_PATH { MAX_UPLOAD_BYTES } else { MAX_CALL_BYTES }
+        if [LOAD_PUZZLES, LOAD_GAMES].contains(&path) { MAX_UPLOAD_BYTES } else { MAX_CALL_BYTES }
     }
 
     fn route(&self, request: Request<Answer<Vec<u8>>>) -> Answer<Content> {
@@ -44,16 +46,17 @@ fn route(coach: &Coach, request: Request<Answer<Vec<u8>>>) -> Answer<Content> {
     let path = head.uri.path();
     let game = path.strip_prefix("/games/").and_then(|it| it.strip_suffix(".pgn")?.parse().ok());
     match (&head.method, game) {
-        (&Method::GET, Some(id)) => Ok(("application/x-chess-pgn", play::pgn(coach, id)?)),
+        (&Method::GET, Some(id)) => Ok(("application/x-chess-pgn", coach.game(id)?.pgn()?)),
         (&Method::GET, None) => assets::get(path).ok_or_else(|| Refusal::unknown("such page")),
-        (&Method::POST, _) => Ok((JSON, api(coach, path, body?)?)),
+        (&Method::POST, _) => Ok((JSON, api(coach, &head.uri, body?)?)),
         _ => Err(Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "Only GET and POST are served.")),
     }
 }
 
-fn api(coach: &Coach, path: &str, body: Vec<u8>) -> Answer<String> {
+fn api(coach: &Coach, uri: &Uri, body: Vec<u8>) -> Answer<String> {
     let call = Call { coach, body: &body };
-    match path {
+    match uri.path() {
+        "/api/next" => call.to(next::show),
         "/api/learn/list" => call.to(learn::list),
         "/api/learn/step" => call.to(learn::step),
         "/api/play/list" => call.to(play::list),
@@ -64,8 +67,13 @@ fn api(coach: &Coach, path: &str, body: Vec<u8>) -> Answer<String> {
         "/api/play/hint" => call.to(play::hint),
         "/api/play/back" => call.to(play::take_back),
         "/api/play/resign" => call.to(play::resign),
-        "/api/play/review" => call.to(play::review),
-        "/api/play/retry" => call.to(play::retry),
+        "/api/play/review" => call.to(review::review),
+        "/api/play/reviewing" => call.to(review::share_done),
+        "/api/play/retry" => call.to(retry::retry),
+        "/api/play/delete" => call.to(play::delete),
+        "/api/games/list" => call.to(play::list_imported),
+        "/api/missed/show" => call.to(missed::show),
+        "/api/missed/move" => call.to(missed::answer),
         "/api/puzzles/show" => call.to(puzzles::show),
         "/api/puzzles/next" => call.to(puzzles::next),
         "/api/puzzles/move" => call.to(puzzles::make_move),
@@ -75,7 +83,8 @@ fn api(coach: &Coach, path: &str, body: Vec<u8>) -> Answer<String> {
         "/api/endgames/move" => call.to(endgames::make_move),
         "/api/endgames/back" => call.to(endgames::take_back),
         "/api/endgames/hint" => call.to(endgames::hint),
-        UPLOAD_PATH => Ok(json!({ "note": puzzles::upload(coach, body)? }).to_string()),
+        LOAD_GAMES => Ok(json!(games::import::upload(coach, uri.query(), body)?).to_string()),
+        LOAD_PUZZLES => Ok(json!({ "note": puzzles::upload(coach, body)? }).to_string()),
         _ => Err(Refusal::unknown("such call")),
     }
 }

@@ -1,11 +1,14 @@
 //! A game as the page draws it and a screen reader says it.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use plylab_rules::{
     Bitboard, Color, Ending, Game, Move, MoveKind, Position, Role, San, Square, UciMove, Variant,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Answer, Refusal};
+use crate::entry;
+use crate::error::{Answer, Refusal, stale};
 
 /// The positions of a game, and what the learner may do in the last.
 #[derive(Serialize)]
@@ -15,7 +18,33 @@ pub(crate) struct Scene {
     side: &'static str,
     /// Empty unless the learner is to move. Castling is here twice: two squares, and onto the rook.
     legal: Vec<String>,
+    /// The king onto a rook, where both stand as for castling. If that is illegal, it needs a reason.
+    castling: Vec<String>,
     note: Option<Note>,
+    /// What the page sends back as [`Seen`]. A lesson has none, as its page keeps the moves.
+    stamp: Option<String>,
+}
+
+/// The stamp of the scene that the page shows, so that a page which is behind changes nothing.
+#[derive(Default, Deserialize)]
+pub(crate) struct Seen(Option<String>);
+
+impl Seen {
+    pub(crate) fn is_given(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// A call with no stamp acts on whatever is there.
+    pub(crate) fn check(&self, game: &Game, is_open: bool) -> Answer<()> {
+        let is_current = self.0.as_ref().is_none_or(|seen| *seen == stamp(game, is_open));
+        is_current.then_some(()).ok_or_else(stale)
+    }
+}
+
+fn stamp(game: &Game, is_open: bool) -> String {
+    let mut hasher = DefaultHasher::new();
+    (game.start().key(), game.moves(), is_open).hash(&mut hasher);
+    format!("{:x}", hasher.finish())
 }
 
 /// One position, and the move that led to it.
@@ -62,7 +91,8 @@ impl Scene {
             frames.push(Frame::after(&position, mv));
             position.play(mv);
         }
-        Self::of_frames(frames, side, is_open.then_some(&position), note)
+        let scene = Self::of_frames(frames, side, is_open.then_some(&position), note);
+        Self { stamp: Some(stamp(game, is_open)), ..scene }
     }
 
     /// `open` is the last position, if play goes on from it.
@@ -76,7 +106,16 @@ impl Scene {
         let spellings = |mv: Move| [uci(mv), mv.to_uci(Variant::Chess960).to_string()];
         let mut legal: Vec<String> = moves.into_iter().flatten().flat_map(spellings).collect();
         legal.dedup();
-        Self { frames, side: color_name(side), legal, note }
+        let rooks = open.map_or(Bitboard::EMPTY, entry::rooks_at_home);
+        let castling = rooks.into_iter().map(|rook| format!("{}{rook}", Square::E1.relative(side)));
+        Self {
+            frames,
+            side: color_name(side),
+            legal,
+            castling: castling.collect(),
+            note,
+            stamp: None,
+        }
     }
 }
 

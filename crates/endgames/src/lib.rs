@@ -12,6 +12,7 @@
 //! The tables know nothing of the fifty-move rule. They leave out positions with a right to castle,
 //! and pawn against pawn, the one ending of four pieces that has en passant.
 
+mod disk;
 mod material;
 mod retrograde;
 #[cfg(test)]
@@ -19,6 +20,7 @@ mod tests;
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread;
 
@@ -76,9 +78,16 @@ impl PartialOrd for Verdict {
 #[derive(Default)]
 pub struct Tables {
     made: Mutex<HashMap<Material, Arc<OnceLock<Arc<Table>>>>>,
+    folder: Option<PathBuf>,
 }
 
 impl Tables {
+    /// Tables that are saved in `folder`, so that each is made only once.
+    #[doc(hidden)]
+    pub fn kept_in(folder: PathBuf) -> Self {
+        Self { folder: Some(folder), ..Self::default() }
+    }
+
     /// The verdict on `position`, or `None` if the tables leave it out. The first probe of an
     /// ending makes its table, and those of the endings that it can turn into.
     pub fn probe(&self, position: &Position) -> Option<Verdict> {
@@ -97,15 +106,23 @@ impl Tables {
         let mut made = self.made.lock().unwrap_or_else(PoisonError::into_inner);
         let slot = Arc::clone(made.entry(material).or_default());
         drop(made);
-        Arc::clone(slot.get_or_init(|| {
-            // Most of a table is made by one thread, so those of the promotions go side by side.
-            thread::scope(|scope| {
-                for next in material.successors() {
-                    scope.spawn(move || self.table(next));
-                }
-            });
-            let successors: Vec<_> = material.successors().map(|next| self.table(next)).collect();
-            Arc::new(Table::solve(material, &successors))
-        }))
+        let saved = || disk::read(self.folder.as_ref()?, material);
+        Arc::clone(slot.get_or_init(|| Arc::new(saved().unwrap_or_else(|| self.make(material)))))
+    }
+
+    fn make(&self, material: Material) -> Table {
+        // Most of a table is made by one thread, so those of the promotions go side by side.
+        thread::scope(|scope| {
+            for next in material.successors() {
+                scope.spawn(move || self.table(next));
+            }
+        });
+        let successors: Vec<_> = material.successors().map(|next| self.table(next)).collect();
+        let table = Table::solve(material, &successors);
+        if let Some(folder) = &self.folder {
+            // A table that cannot be saved is as good, and is only made again the next time.
+            _ = disk::write(folder, &table);
+        }
+        table
     }
 }

@@ -16,8 +16,9 @@ type Plies = u8;
 const DRAWN: Plies = Plies::MAX;
 
 pub(crate) struct Table {
-    material: Material,
-    plies: Vec<Plies>,
+    pub(crate) material: Material,
+    /// For each position, by its number.
+    pub(crate) plies: Vec<Plies>,
 }
 
 /// A position while its ending is being solved. An illegal one counts as a settled draw.

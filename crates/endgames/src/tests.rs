@@ -63,6 +63,26 @@ fn what_the_tables_leave_out_has_no_verdict() {
     }
 }
 
+#[test]
+fn a_saved_table_is_read_back_and_a_damaged_one_is_made_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, sample) = (folder.path().join("KRvK.1.zst"), || positions("KRk").take(200));
+    let agrees = || {
+        let tables = Tables::kept_in(folder.path().into());
+        assert!(sample().all(|position| tables.probe(&position) == TABLES.probe(&position)));
+        // Making a table takes that of the bare kings too.
+        tables.made.into_inner().unwrap().len()
+    };
+    assert_eq!([agrees(), agrees()], [2, 1]);
+    let whole = std::fs::read(&file).unwrap();
+    let mut changed = whole.clone();
+    changed[whole.len() / 2] ^= 1;
+    for damaged in [&whole[..whole.len() / 2], &changed, &[]] {
+        std::fs::write(&file, damaged).unwrap();
+        assert_eq!([agrees(), agrees()], [2, 1]);
+    }
+}
+
 fn every_ending() -> Vec<String> {
     const ROLES: &str = "QRBNP";
     let mut endings = Vec::new();

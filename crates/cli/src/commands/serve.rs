@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::console;
 
-/// Open the beginner's page: Learn, Play, Puzzles and Endgames
+/// Open the beginner's page: Learn, Play, Puzzles, Endgames and Games
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  plylab serve --puzzles runs/my-games")]
 pub(crate) struct ServeJob {

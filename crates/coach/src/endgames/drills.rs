@@ -9,16 +9,16 @@ use serde::Serialize;
 #[serde(rename_all = "lowercase")]
 pub(super) enum Goal {
     Mate,
-    /// To promote, with the game still won after the reply.
+    /// To make a queen that survives the reply.
     Promote,
     Draw,
 }
 
 #[derive(Serialize)]
-pub(super) struct Drill {
+pub(crate) struct Drill {
     pub(super) id: &'static str,
-    title: &'static str,
-    icon: &'static str,
+    pub(crate) title: &'static str,
+    pub(crate) icon: &'static str,
     idea: &'static str,
     pub(super) goal: Goal,
     #[serde(skip)]
@@ -32,7 +32,7 @@ enum Start {
     Textbook(fn(&mut Rng) -> [(char, Square); 5]),
 }
 
-pub(super) const DRILLS: [Drill; 10] = [
+pub(super) static DRILLS: [Drill; 10] = [
     Drill {
         id: "two-rooks",
         title: "Two rooks",
@@ -45,7 +45,7 @@ pub(super) const DRILLS: [Drill; 10] = [
         id: "queen",
         title: "Queen",
         icon: "white-queen",
-        idea: "Keep the queen a knight's move from the king, and his box shrinks with every step. Once he is on the edge, stop: leave him two squares, or it is stalemate. Walk your own king up, and mate.",
+        idea: "Keep the queen a knight's move from the king, and follow him as his box shrinks. Once he is on the edge, stop: leave him two squares, or it is stalemate. Walk your own king up, and mate.",
         goal: Goal::Mate,
         start: Start::Scattered("KQk", is_a_long_mate),
     },
@@ -53,7 +53,7 @@ pub(super) const DRILLS: [Drill; 10] = [
         id: "rook",
         title: "Rook",
         icon: "white-rook",
-        idea: "Fence the king in with the rook, and bring your own king up. When the kings face each other, a check drives him back a rank; on the edge, it is mate. If they do not, make a waiting move with the rook.",
+        idea: "Fence the king in with the rook, and bring your own king up. When the kings face each other, a check drives him back a rank; on the edge, it is mate. If they do not, wait with the rook until he steps opposite your king.",
         goal: Goal::Mate,
         start: Start::Scattered("KRk", is_a_long_mate),
     },
@@ -61,7 +61,7 @@ pub(super) const DRILLS: [Drill; 10] = [
         id: "square",
         title: "Pawn: the square",
         icon: "black-pawn",
-        idea: "Picture a square with one side from the pawn to where it promotes. If your king can step into that square, he catches the pawn. It shrinks with each push, so go diagonally and waste no move.",
+        idea: "Picture a square with one side from the pawn to where it promotes. If your king can step into that square and the other king is far away, he catches the pawn. It shrinks with each push, so go diagonally and waste no move.",
         goal: Goal::Draw,
         start: Start::Scattered("Kkp", is_a_race),
     },
@@ -69,7 +69,7 @@ pub(super) const DRILLS: [Drill; 10] = [
         id: "opposition",
         title: "Pawn: the opposition",
         icon: "white-pawn",
-        idea: "Lead with the king, not the pawn. Face the other king with one square between you, and he must step aside: you have the opposition. Then go forward on the side that he left. Promote, and mate.",
+        idea: "Lead with the king, not the pawn. Face the other king with one square between you, and he must give way: you have the opposition. When he steps aside, go forward on the other side. Promote, and mate.",
         goal: Goal::Mate,
         start: Start::Scattered("KPk", is_won_by_opposition),
     },
@@ -93,7 +93,7 @@ pub(super) const DRILLS: [Drill; 10] = [
         id: "two-bishops",
         title: "Two bishops",
         icon: "white-bishop",
-        idea: "Side by side, the bishops make a wall that the king cannot cross. Push him to the edge with your king's help, then along it to a corner. Put your king a knight's move from that corner, and check twice. Beware of stalemate.",
+        idea: "Side by side, the bishops make a wall that the king cannot cross. Push him to the edge with your king's help, then along it to a corner. Put your king a knight's move from that corner, check him into it, and mate with the other bishop. Beware of stalemate.",
         goal: Goal::Mate,
         start: Start::Scattered("KBBk", is_a_long_mate),
     },

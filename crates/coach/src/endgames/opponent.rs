@@ -5,49 +5,55 @@ use plylab_rules::{Color, Game, Move, Position, Role};
 use plylab_stats::Rng;
 use plylab_tactics::threats;
 
+use super::exact;
 use crate::think::best_line;
 
-/// In the engine's centipawns: with less than this, an extra pawn has been lost or cannot advance.
+/// In the engine's centipawns: with less than this, an extra pawn seems lost or unable to advance.
 const DRAWN_WITHIN: i32 = 50;
-/// With a deficit of this much, the pawn has cost a rook or will promote.
+/// With a deficit of this much, the pawn seems to cost a rook or to promote.
 const LOST_FROM: i32 = 450;
 /// In half-moves.
-const FIFTY_MOVES: u32 = 100;
+pub(super) const FIFTY_MOVES: u32 = 100;
 
-/// What the learner can still hope for.
+/// What the learner can still hope for, after Black's reply.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Prospect {
-    /// Counting the move just made.
-    MateIn(u8),
+    Known(Verdict),
     /// Mate can be forced, but not within the fifty-move rule.
     TooLate,
-    /// The engine sees an advantage for the learner.
+    /// Mate could be forced, if some positions had not come up twice.
+    Repeats,
+    Guessed(Guess),
+}
+
+/// The engine's opinion, where the tables do not reach.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Guess {
     Ahead,
-    /// A draw, or at best one.
     Drawn,
     Lost,
 }
 
-/// Black's move, unless the game is over, and what the learner's last move was worth.
-pub(super) fn answer(game: &Game, tables: &Tables, rng: &mut Rng) -> (Option<Move>, Prospect) {
-    if let Some(outcome) = game.outcome() {
-        return (None, outcome.winner.map_or(Prospect::Drawn, |_| Prospect::MateIn(1)));
-    }
-    let Some(mut moves) = tables.moves(game.position()) else { return by_engine(game) };
-    rng.shuffle(&mut moves);
-    // The tables know nothing of the moves so far, and so of no draw by repetition.
-    let moves = moves.into_iter().map(|(mv, verdict)| match after(game, mv).outcome() {
-        Some(outcome) if outcome.winner.is_none() => (mv, Verdict::Draw),
-        _ => (mv, verdict),
-    });
-    let best = moves.max_by_key(|&(mv, verdict)| (verdict, venom(game, mv, tables)));
-    let prospect = match best.map(|(_, verdict)| verdict.for_mover()) {
-        Some(Verdict::Win(moves)) if is_too_late(game.position(), moves - 1) => Prospect::TooLate,
-        Some(Verdict::Win(moves)) => Prospect::MateIn(moves),
-        Some(Verdict::Loss(_)) => Prospect::Lost,
-        _ => Prospect::Drawn,
+/// Plays Black's move, unless the game is over.
+pub(super) fn answer(game: &mut Game, tables: &Tables, rng: &mut Rng) -> Prospect {
+    let (reply, guess) = match exact::moves(game, tables) {
+        _ if game.outcome().is_some() => return Prospect::Known(Verdict::Draw),
+        Some(mut moves) => {
+            rng.shuffle(&mut moves);
+            let best =
+                moves.into_iter().max_by_key(|&(mv, verdict)| (verdict, venom(game, mv, tables)));
+            (best.map(|(mv, _)| mv), Guess::Drawn)
+        }
+        None => by_engine(game),
     };
-    (best.map(|(mv, _)| mv), prospect)
+    reply.into_iter().for_each(|mv| game.play(mv));
+    let position = game.position();
+    match exact::verdict(game, tables) {
+        Some(Verdict::Win(moves)) if is_too_late(position, moves) => Prospect::TooLate,
+        Some(Verdict::Draw) if tables.probe(position) > Some(Verdict::Draw) => Prospect::Repeats,
+        Some(verdict) => Prospect::Known(verdict),
+        None => Prospect::Guessed(guess),
+    }
 }
 
 fn after(game: &Game, mv: Move) -> Game {
@@ -63,7 +69,7 @@ fn is_too_late(position: &Position, moves: u8) -> bool {
     position.by_role(Role::Pawn).is_empty()
         && position.by_color(Color::Black).count() == 1
         && (heavy.is_empty() || position.by_color(Color::White).count() == 2)
-        && u32::from(position.halfmove_clock()) + 2 * u32::from(moves) > FIFTY_MOVES
+        && u32::from(position.halfmove_clock()) + 2 * u32::from(moves) - 1 > FIFTY_MOVES
 }
 
 /// Among equal moves, the one that takes a piece, keeps the game going, promotes only to a queen,
@@ -85,14 +91,14 @@ fn venom(game: &Game, mv: Move, tables: &Tables) -> impl Ord + use<> {
     )
 }
 
-fn by_engine(game: &Game) -> (Option<Move>, Prospect) {
-    let Some(line) = best_line(game) else { return (None, Prospect::Drawn) };
+fn by_engine(game: &Game) -> (Option<Move>, Guess) {
+    let Some(line) = best_line(game) else { return (None, Guess::Drawn) };
     let score = -line.score;
-    let prospect = match (score.mate_in(), score.centipawns()) {
-        (Some(..=0), _) => Prospect::Lost,
-        (_, Some(centipawns)) if centipawns <= -LOST_FROM => Prospect::Lost,
-        (_, Some(..DRAWN_WITHIN)) => Prospect::Drawn,
-        _ => Prospect::Ahead,
+    let guess = match (score.mate_in(), score.centipawns()) {
+        (Some(..=0), _) => Guess::Lost,
+        (_, Some(centipawns)) if centipawns <= -LOST_FROM => Guess::Lost,
+        (_, Some(..DRAWN_WITHIN)) => Guess::Drawn,
+        _ => Guess::Ahead,
     };
-    (line.moves.first().copied(), prospect)
+    (line.moves.first().copied(), guess)
 }

@@ -7,18 +7,18 @@ use crate::error::{Answer, Refusal};
 
 /// The levels that are named after one site's ratings.
 #[derive(Clone, Copy, Serialize)]
-pub(super) struct Scale {
+pub(crate) struct Scale {
     /// One of [`Levels::NAMES`].
-    pub(super) name: &'static str,
-    pub(super) site: &'static str,
-    pub(super) levels: &'static [u16],
+    pub(crate) name: &'static str,
+    pub(crate) site: &'static str,
+    pub(crate) levels: &'static [u16],
     /// The one that is played unless another is chosen.
-    pub(super) level: u16,
+    pub(crate) level: u16,
     /// The highest that was measured against people.
     measured: u32,
 }
 
-pub(super) const SCALES: [Scale; 2] = [
+pub(crate) const SCALES: [Scale; 2] = [
     Scale {
         name: Levels::NAMES[0],
         site: "chess.com",
@@ -41,14 +41,14 @@ pub(super) const SCALES: [Scale; 2] = [
 
 impl Scale {
     /// With no name, the first.
-    pub(super) fn named(name: Option<&str>) -> Answer<&'static Self> {
+    pub(crate) fn named(name: Option<&str>) -> Answer<&'static Self> {
         let found = SCALES.iter().find(|scale| name.is_none_or(|name| name == scale.name));
         found.ok_or_else(|| {
             Refusal::not_allowed(format!("The scales are {}.", Levels::NAMES.join(" and ")))
         })
     }
 
-    pub(super) fn set(&self) -> &'static Levels {
+    pub(crate) fn set(&self) -> &'static Levels {
         Levels::of_site(Some(self.site))
     }
 }
