@@ -61,6 +61,10 @@ export async function games(choice) {
 
   async function update() {
     shelf = await call("games/list");
+    await showShelf();
+  }
+
+  async function showShelf() {
     fill(list, shelf.games.length > 0 && h("h2", {}, "Added games"), gameList(shelf.games, () => update().catch(refuse)));
     await showDeck();
     reviewAll();
@@ -118,6 +122,6 @@ export async function games(choice) {
     event.preventDefault();
     add([...event.dataTransfer.files]).catch(refuse);
   };
-  update().catch(refuse);
+  showShelf().catch(refuse);
   return page;
 }

@@ -63,8 +63,7 @@ impl<'a> Record<'a> {
             .or_else(|| self.theme(puzzles))
             .or_else(|| self.golden_rule())
             // Someone with games behind them knows how the pieces move.
-            .or_else(|| self.recent.is_empty().then(|| self.next_lesson())?)
-            .or_else(|| (!self.recent.is_empty()).then(|| self.basic_mate())?)
+            .or_else(|| if self.recent.is_empty() { self.next_lesson() } else { self.basic_mate() })
             .unwrap_or_else(|| self.another_game())
     }
 

@@ -69,18 +69,31 @@ pub(crate) struct Which {
     pub(crate) seen: Seen,
 }
 
-/// Changes a game against a level, if it stands as the page has `seen` it.
-fn change<T>(
+/// Acts on a game against a level, if it stands as the page has `seen` it.
+fn with_game<T>(
     coach: &Coach,
     Which { id, seen }: Which,
-    edit: impl FnOnce(&mut Saved, &Game) -> Answer<T>,
-) -> Answer<(T, GameView)> {
+    act: impl FnOnce(&mut Saved, Game) -> Answer<T>,
+) -> Answer<T> {
     coach.store.update(|progress| {
         let saved = progress.games.get_mut(id)?;
         let game = saved.game()?;
         seen.check(&game, !saved.is_over(&game))?;
         level_of(saved)?;
-        Ok((edit(saved, &game)?, GameView::new(id, saved)?))
+        act(saved, game)
+    })
+}
+
+/// The same, and shows the game as it then stands.
+fn change(
+    coach: &Coach,
+    which: Which,
+    edit: impl FnOnce(&mut Saved, &Game) -> Answer<()>,
+) -> Answer<GameView> {
+    let id = which.id;
+    with_game(coach, which, |saved, game| {
+        edit(saved, &game)?;
+        GameView::new(id, saved)
     })
 }
 
@@ -184,7 +197,7 @@ pub(crate) fn make_move(coach: &Coach, Played { which, ply, text }: Played) -> A
         saved.moves.push(uci(entry::read(game.position(), &text)?));
         Ok(())
     };
-    change(coach, which, play).map(|((), view)| view)
+    change(coach, which, play)
 }
 
 /// Has the level move. It thinks with no lock held, so the game may have gone elsewhere by then.
@@ -201,18 +214,18 @@ pub(crate) fn reply(coach: &Coach, which: Which) -> Answer<GameView> {
         }
         Ok(())
     };
-    change(coach, which, play).map(|((), view)| view)
+    change(coach, which, play)
 }
 
 pub(crate) fn hint(coach: &Coach, which: Which) -> Answer<Hint> {
-    let (game, _) = change(coach, which, |saved, game| {
+    let game = with_game(coach, which, |saved, game| {
         if level_of(saved)?.level >= NO_HINTS_FROM {
             let message = format!("There are hints only below level {NO_HINTS_FROM}.");
             return Err(Refusal::new(hyper::StatusCode::FORBIDDEN, message));
         }
-        expect_turn(saved, game, saved.color())?;
+        expect_turn(saved, &game, saved.color())?;
         level_of(saved)?.helped = true;
-        Ok(game.clone())
+        Ok(game)
     })?;
     let line = think::best_line(&game).ok_or_else(stale)?;
     Ok(Hint { uci: uci(line.moves[0]), text: reason::of_hint(&game, &line) })
@@ -231,7 +244,7 @@ pub(crate) fn take_back(coach: &Coach, which: Which) -> Answer<GameView> {
         saved.review = None;
         Ok(())
     };
-    change(coach, which, undo).map(|((), view)| view)
+    change(coach, which, undo)
 }
 
 pub(crate) fn resign(coach: &Coach, which: Which) -> Answer<GameView> {
@@ -239,5 +252,5 @@ pub(crate) fn resign(coach: &Coach, which: Which) -> Answer<GameView> {
         level_of(saved)?.resigned = game.outcome().is_none();
         Ok(())
     };
-    change(coach, which, give_up).map(|((), view)| view)
+    change(coach, which, give_up)
 }

@@ -8,7 +8,7 @@ use plylab_tactics::exchange::{self, value};
 use plylab_tactics::material::{self, PAWN, PIECE};
 use plylab_tactics::{themes, threats};
 
-use crate::view::{piece_on, san};
+use crate::view::{self, piece_on, san};
 
 const CENTRE: [Square; 4] = [Square::D4, Square::E4, Square::D5, Square::E5];
 /// A longer mate is given as the engine's finding, and with no number.
@@ -19,16 +19,10 @@ const LINE_PLIES: [usize; 3] = [2, 4, 6];
 /// The engine's choice in `game`, and the plainest true thing that speaks for it.
 pub(crate) fn of_hint(game: &Game, line: &Line) -> String {
     let case = Case::new(game, line);
-    let name = san(&case.before, case.mv);
-    match (case.deed(), case.piece_left()) {
-        (Some(deed), _) => format!("{name} {deed}."),
-        (None, Some(piece)) => {
-            format!("{name} leaves your {piece} under attack, but the engine sees nothing better.")
-        }
-        (None, None) => {
-            format!("{name} {}.", case.building().unwrap_or("is the engine's choice".into()))
-        }
-    }
+    let warning =
+        |piece| format!("leaves your {piece} under attack, but the engine sees nothing better");
+    let deed = case.deed().or_else(|| case.piece_left().map(warning)).or_else(|| case.building());
+    format!("{} {}.", san(&case.before, case.mv), deed.unwrap_or("is the engine's choice".into()))
 }
 
 /// The same for a move of the learner's that the engine accepts.
@@ -61,9 +55,7 @@ impl<'a> Case<'a> {
     }
 
     fn ending(&self) -> Option<String> {
-        let mut played = self.game.clone();
-        played.play(self.mv);
-        if let Some(outcome) = played.outcome() {
+        if let Some(outcome) = view::after(self.game, self.mv).outcome() {
             let draw = || format!("draws the game by {}", outcome.ending);
             return Some(outcome.winner.map_or_else(draw, |_| "is checkmate".into()));
         }

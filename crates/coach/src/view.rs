@@ -163,6 +163,13 @@ pub(crate) fn replay(start: Position, moves: &[String]) -> Answer<Game> {
     Ok(game)
 }
 
+/// A copy of `game` with one more move.
+pub(crate) fn after(game: &Game, mv: Move) -> Game {
+    let mut next = game.clone();
+    next.play(mv);
+    next
+}
+
 /// `knight on f3`.
 pub(crate) fn piece_on(position: &Position, square: Square) -> String {
     format!("{} on {square}", position.role_at(square).unwrap_or(Role::Pawn))

@@ -97,14 +97,10 @@ mod tests {
     use plylab_stats::Rng;
 
     use super::*;
+    use crate::view::after;
 
     /// The same by the rules alone, with every line played out.
     fn mates_within(game: &Game, moves: u8) -> bool {
-        let after = |game: &Game, mv| {
-            let mut next = game.clone();
-            next.play(mv);
-            next
-        };
         let is_lost = |game: Game| match game.outcome() {
             Some(outcome) => outcome.winner.is_some(),
             None => {

@@ -6,14 +6,14 @@ use plylab_stats::Rng;
 use plylab_tactics::threats;
 
 use super::exact;
-use crate::think::best_line;
+use crate::{think::best_line, view::after};
 
 /// In the engine's centipawns: with less than this, an extra pawn seems lost or unable to advance.
 const DRAWN_WITHIN: i32 = 50;
 /// With a deficit of this much, the pawn seems to cost a rook or to promote.
 const LOST_FROM: i32 = 450;
 /// In half-moves.
-pub(super) const FIFTY_MOVES: u32 = 100;
+const FIFTY_MOVES: u32 = 100;
 
 /// What the learner can still hope for, after Black's reply.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,8 +36,10 @@ pub(super) enum Guess {
 
 /// Plays Black's move, unless the game is over.
 pub(super) fn answer(game: &mut Game, tables: &Tables, rng: &mut Rng) -> Prospect {
+    if game.outcome().is_some() {
+        return Prospect::Known(Verdict::Draw);
+    }
     let (reply, guess) = match exact::moves(game, tables) {
-        _ if game.outcome().is_some() => return Prospect::Known(Verdict::Draw),
         Some(mut moves) => {
             rng.shuffle(&mut moves);
             let best =
@@ -56,10 +58,9 @@ pub(super) fn answer(game: &mut Game, tables: &Tables, rng: &mut Rng) -> Prospec
     }
 }
 
-fn after(game: &Game, mv: Move) -> Game {
-    let mut next = game.clone();
-    next.play(mv);
-    next
+/// Whether White can make `moves` more before the fifty moves run out, if nothing starts them again.
+pub(super) fn is_in_time(position: &Position, moves: u8) -> bool {
+    u32::from(position.halfmove_clock()) + 2 * u32::from(moves) - 1 <= FIFTY_MOVES
 }
 
 /// Whether the fifty moves run out before White has made `moves` more. That is certain only if
@@ -69,7 +70,7 @@ fn is_too_late(position: &Position, moves: u8) -> bool {
     position.by_role(Role::Pawn).is_empty()
         && position.by_color(Color::Black).count() == 1
         && (heavy.is_empty() || position.by_color(Color::White).count() == 2)
-        && u32::from(position.halfmove_clock()) + 2 * u32::from(moves) - 1 > FIFTY_MOVES
+        && !is_in_time(position, moves)
 }
 
 /// Among equal moves, the one that takes a piece, keeps the game going, promotes only to a queen,

@@ -6,7 +6,7 @@ use plylab_endgames::Verdict;
 use plylab_rules::{Color, Game, Outcome, Position, Role};
 
 use super::drills::Goal;
-use super::opponent::{FIFTY_MOVES, Guess, Prospect};
+use super::opponent::{Guess, Prospect, is_in_time};
 use crate::view::{self, Note, count};
 
 /// A draw counts as held after this many moves.
@@ -24,8 +24,7 @@ pub(super) fn task(goal: Goal) -> Note {
 
 /// `4 moves`, unless the fifty-move rule could cut short a mate that takes so many from `position`.
 pub(super) fn sure_length(position: &Position, moves: u8, noun: &str) -> Option<String> {
-    let plies = u32::from(position.halfmove_clock()) + 2 * u32::from(moves) - 1;
-    (plies <= FIFTY_MOVES).then(|| count(moves.into(), noun))
+    is_in_time(position, moves).then(|| count(moves.into(), noun))
 }
 
 /// A move of the learner's, and Black's reply.

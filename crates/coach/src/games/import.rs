@@ -6,7 +6,7 @@ use std::io::{Cursor, Read};
 use std::ops::ControlFlow::{Break, Continue};
 
 use percent_encoding::percent_decode_str;
-use plylab_pgn::{Date, Game, GameResult, Reader, Text, name_key};
+use plylab_pgn::{Date, Game, GameResult, Problem, Reader, Text, name_key};
 use plylab_rules::{Color, Move, Position, Variant};
 use serde::Serialize;
 
@@ -24,6 +24,8 @@ const MOST_PLIES: usize = 1000;
 const MOST_NAME_CHARS: usize = 60;
 /// The names to choose from, and the games left out that are named one by one.
 const MOST_LISTED: usize = 8;
+/// What messages call the upload.
+const FILE: &str = "the file";
 const UNNAMED: &str = "?";
 
 /// What the page needs of a game in the file.
@@ -102,7 +104,7 @@ impl Learner {
         }
     }
 
-    /// The one player who is the learner in earlier games, or else the one who is in every game.
+    /// The one player who is in every game, or else the one who is the learner in earlier games.
     /// If there is none, the names to choose from, the commonest first.
     fn evident(found: &[Found], earlier: &Games) -> Result<Self, Vec<String>> {
         let mut players = BTreeMap::<String, (usize, &str)>::new();
@@ -142,8 +144,7 @@ pub(crate) struct Outcome {
 
 /// The games, and those that cannot be read.
 fn read(bytes: Vec<u8>) -> Answer<(Vec<Found>, Vec<String>)> {
-    let open =
-        |bytes: Vec<u8>| Text::new("the file", Cursor::new(bytes)).map_err(Refusal::not_allowed);
+    let open = |bytes: Vec<u8>| Text::new(FILE, Cursor::new(bytes)).map_err(Refusal::not_allowed);
     let too_much = |what| {
         Refusal::not_allowed(format!("The file has more than {what}. Download fewer games."))
     };
@@ -159,8 +160,7 @@ fn read(bytes: Vec<u8>) -> Answer<(Vec<Found>, Vec<String>)> {
         found.push(game);
         flow
     };
-    let note =
-        |problem: plylab_pgn::Problem| skipped.extend(problem.skipped.then(|| problem.to_string()));
+    let note = |problem: Problem| skipped.extend(problem.skipped.then(|| problem.to_string()));
     Reader::from_text(open(bytes)?).read(Found::new, keep, note).map_err(Refusal::not_allowed)?;
     match (found.last(), skipped.first()) {
         (Some(last), _) if last.number > MOST_IN_A_FILE => {
@@ -194,7 +194,8 @@ pub(crate) fn upload(coach: &Coach, query: Option<&str>, bytes: Vec<u8>) -> Answ
     };
     found.sort_by(|one, other| one.when.cmp(&other.when));
     let left_out = |game: &Found, cause| {
-        format!("the file:{}: game {} skipped: {cause}", game.line, game.number)
+        let (file, line, game) = (FILE.into(), game.line, Some(game.number));
+        Problem { file, line, game, skipped: true, cause, _non_exhaustive: () }.to_string()
     };
     let mut games: Vec<Saved> = (found.iter())
         .filter_map(|game| {

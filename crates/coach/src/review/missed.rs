@@ -57,7 +57,7 @@ fn when(due: NaiveDateTime, now: NaiveDateTime) -> String {
 #[derive(Serialize)]
 pub(crate) struct Deck {
     all: usize,
-    pub(crate) due: usize,
+    due: usize,
     /// How many were solved at the first try when they last came.
     solved: usize,
     /// When the first of the others comes back.

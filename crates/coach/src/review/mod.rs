@@ -19,7 +19,7 @@ use crate::error::{Answer, Refusal, stale};
 use crate::games::Saved;
 use crate::play::Which;
 use crate::think::{self, Thinker};
-use crate::view::{san, uci};
+use crate::view::{after, san, uci};
 
 /// The nodes of the first look at each position, and the most for those of a long game together.
 const FIRST_LOOK: (u64, u64) = (25_000, 10_000_000);
@@ -70,9 +70,7 @@ pub(crate) fn find_points(
 ) -> Vec<Point> {
     let mut stages = vec![Game::new(*game.start(), game.variant())];
     for &mv in game.moves() {
-        let mut next = stages[stages.len() - 1].clone();
-        next.play(mv);
-        stages.push(next);
+        stages.push(after(&stages[stages.len() - 1], mv));
     }
     // These players claim no draws, so the engine must not count on one.
     if stages[..game.moves().len()].iter().any(|stage| stage.outcome().is_some()) {
@@ -103,20 +101,25 @@ pub(crate) fn find_points(
     let mut spent = vec![0; positions];
     let needed =
         |point: &TurningPoint| if point.loss < CLOSE_CALL.0 { CLOSE_CALL.1 } else { SECOND_LOOK };
+    let mut found = worst(&looks);
     for _ in 0..ROUNDS {
-        for point in worst(&looks).iter().take(MOST_TURNING_POINTS) {
+        let unsure = found.iter().take(MOST_TURNING_POINTS).filter(|it| spent[it.ply] < needed(it));
+        let unsure: Vec<_> = unsure.collect();
+        if unsure.is_empty() {
+            break;
+        }
+        for point in unsure {
             let nodes = if spent[point.ply] < SECOND_LOOK { SECOND_LOOK } else { needed(point) };
-            if nodes > spent[point.ply] {
-                spent[point.ply] = nodes;
-                for ply in [point.ply, point.ply + 1] {
-                    looks[ply] = look(&mut Thinker::default(), ply, nodes);
-                    count(nodes);
-                }
+            spent[point.ply] = nodes;
+            for ply in [point.ply, point.ply + 1] {
+                looks[ply] = look(&mut Thinker::default(), ply, nodes);
+                count(nodes);
             }
         }
+        found = worst(&looks);
     }
     let is_sure = |point: &TurningPoint| spent[point.ply] >= needed(point);
-    let sure = worst(&looks).into_iter().filter(is_sure).take(MOST_TURNING_POINTS);
+    let sure = found.into_iter().filter(is_sure).take(MOST_TURNING_POINTS);
     let mut points: Vec<Point> = sure.map(Point::new).collect();
     points.sort_by_key(|point| point.ply);
     points
@@ -127,7 +130,7 @@ pub(crate) fn find_points(
 pub(crate) struct Rule {
     /// The id of the lesson that teaches it.
     pub(crate) lesson: &'static str,
-    pub(crate) title: &'static str,
+    title: &'static str,
     /// `None` if the game ended while it could go either way.
     pub(crate) kept: Option<bool>,
     text: String,
@@ -175,11 +178,10 @@ impl UnderWay {
     }
 }
 
-/// The game, if it is over. Before that, a review would be a hint.
-fn finished(saved: &Saved) -> Answer<Game> {
-    let game = saved.game()?;
+/// Refuses a game that goes on, where a review would be a hint.
+fn expect_over(saved: &Saved, game: &Game) -> Answer<()> {
     let too_soon = || Refusal::not_allowed("The review comes when the game is over.");
-    saved.is_over(&game).then_some(game).ok_or_else(too_soon)
+    saved.is_over(game).then_some(()).ok_or_else(too_soon)
 }
 
 /// The first review of a game is kept, and makes its turning points puzzles.
@@ -187,7 +189,8 @@ pub(crate) fn review(coach: &Coach, Which { id, seen }: Which) -> Answer<Value> 
     let saved = coach.game(id)?;
     let game = saved.game()?;
     seen.check(&game, !saved.is_over(&game))?;
-    let (game, color) = (finished(&saved)?, saved.color());
+    expect_over(&saved, &game)?;
+    let color = saved.color();
     let points = saved.review.clone().unwrap_or_else(|| {
         let points = find_points(&game, color, &coach.tables, |share| {
             _ = coach.reviews.shares().insert(id, share)

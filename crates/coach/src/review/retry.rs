@@ -9,7 +9,7 @@ use super::SECOND_LOOK;
 use crate::error::{Answer, Refusal, stale};
 use crate::games::Saved;
 use crate::think::{self, Thinker};
-use crate::view::{Note, Scene, san};
+use crate::view::{Note, Scene, after, san};
 use crate::{Coach, entry, reason};
 
 #[derive(Deserialize)]
@@ -92,17 +92,15 @@ impl Moment {
 
     /// The scene after a move that [`judge`](Self::judge) gave.
     pub(super) fn solved(&self, (mv, why): (Move, String), is_own: bool) -> Scene {
-        let mut game = self.game.clone();
-        game.play(mv);
         let note = if is_own { Note::Good(format!("Yes! {why}")) } else { Note::Plain(why) };
-        Scene::new(&game, self.side(), false, Some(note))
+        Scene::new(&after(&self.game, mv), self.side(), false, Some(note))
     }
 }
 
 /// Goes back to a position of the game, and judges the learner's new move there.
 pub(crate) fn retry(coach: &Coach, Retry { id, ply, text, reveal }: Retry) -> Answer<Scene> {
     let saved = coach.game(id)?;
-    super::finished(&saved)?;
+    super::expect_over(&saved, &saved.game()?)?;
     let moment = Moment::of(&saved, ply)?;
     let tried = moment.read(text.as_deref())?;
     if tried.is_none() && !reveal {
