@@ -78,6 +78,10 @@ impl<I: Simd> Search<'_, I> {
             }
         }
 
+        // The bound has to cover the skipped moves too, and one of those is likely to keep the evaluation.
+        if found.bound == Bound::Upper && picker.skips_quiet_moves() {
+            found.score = found.score.max(node.eval.min(node.alpha));
+        }
         if node.excluded.is_some() {
             return found.score;
         }

@@ -109,6 +109,11 @@ impl MovePicker {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn skips_quiet_moves(&self) -> bool {
+        !self.wants_quiet
+    }
+
     /// Whether the last move given is known to lose nothing.
     #[inline(always)]
     pub(super) fn gave_sound_move(&self) -> bool {
