@@ -51,8 +51,7 @@ impl<I: Simd> Search<'_, I> {
             }
             if may_prune
                 && !found.score.is_mated()
-                && !context.is_out_of_reach(&candidate)
-                && self.is_pruned(&node, &candidate, &mut picker)
+                && self.is_pruned(&node, &context, &candidate, &mut picker)
             {
                 continue;
             }
@@ -73,7 +72,8 @@ impl<I: Simd> Search<'_, I> {
                 }
             }
             let _ = failed.try_push(mv);
-            if may_prune && !found.score.is_mated() && self.has_tried_enough(&node, tried) {
+            if may_prune && !found.score.is_mated() && pruning::is_late(&node, tried, &self.params)
+            {
                 picker.skip_quiet_moves();
             }
         }
@@ -93,16 +93,21 @@ impl<I: Simd> Search<'_, I> {
         found.score
     }
 
+    /// Quiet moves come in the order of their history, so once one is futile or late the rest are too.
     #[inline(always)]
-    fn has_tried_enough(&self, node: &Node, tried: i32) -> bool {
-        pruning::is_late(node, tried, &self.params) || pruning::is_futile(node, &self.params)
-    }
-
-    #[inline(always)]
-    fn is_pruned(&self, node: &Node, candidate: &Candidate, picker: &mut MovePicker) -> bool {
-        let is_pruned =
-            !picker.gave_sound_move() && pruning::loses_too_much(node, candidate, &self.params);
-        if is_pruned && self.has_tried_enough(node, candidate.place + 1) {
+    fn is_pruned(
+        &self,
+        node: &Node,
+        context: &Context,
+        candidate: &Candidate,
+        picker: &mut MovePicker,
+    ) -> bool {
+        let is_futile = !candidate.is_noisy && pruning::is_futile(node, candidate, &self.params);
+        let is_pruned = is_futile
+            || (!picker.gave_sound_move()
+                && !context.is_out_of_reach(candidate)
+                && pruning::loses_too_much(node, candidate, &self.params));
+        if is_futile || (is_pruned && pruning::is_late(node, candidate.place + 1, &self.params)) {
             picker.skip_quiet_moves();
         }
         is_pruned
