@@ -96,6 +96,8 @@ impl<I: Simd> Search<'_, I> {
         {
             return score;
         }
+        // A node that stands above beta is likely to fail high, so it gets the same patience.
+        node.is_improving |= node.eval >= node.beta;
         self.search_moves(node, eval, entry)
     }
 
