@@ -88,6 +88,7 @@ impl<I: Simd> Search<'_, I> {
         let eval = self.static_eval(position, ply, entry);
         node.eval = self.corrected(position, ply, eval);
         node.is_improving = self.worker.stack.note_eval(ply, node.eval);
+        self.credit_last_move(&node);
 
         if self.prunes
             && may_settle
@@ -99,6 +100,21 @@ impl<I: Simd> Search<'_, I> {
         // A node that stands above beta is likely to fail high, so it gets the same patience.
         node.is_improving |= node.eval >= node.beta;
         self.search_moves(node, eval, entry)
+    }
+
+    /// A quiet move earns history by how much it raised the evaluation, long before it refutes anything.
+    #[inline(always)]
+    fn credit_last_move(&mut self, node: &Node) {
+        let (before, after) = (self.worker.stack.parent_eval(node.ply), -node.eval);
+        // A side in check has no evaluation, which reads as a mate.
+        if let Some(quiet) = node.reached_by
+            && !before.is_mate()
+            && !after.is_mate()
+        {
+            let most = self.params.gain_history_limit;
+            let bonus = self.params.gain_history * (after.0 - before.0) / 10;
+            self.worker.history.reward_alone(quiet, bonus.clamp(-most, most));
+        }
     }
 
     /// The entries after the hash move and after a pass can load while the node is evaluated.

@@ -24,6 +24,13 @@ impl Played {
         let piece = 2 * position.mover(mv).index() + position.turn().index();
         Self((64 * piece + mv.to().index()) as u16)
     }
+
+    /// The indices of its side, its role and its destination.
+    #[inline(always)]
+    fn indices(self) -> [usize; 3] {
+        let (piece, to) = (usize::from(self.0) / 64, usize::from(self.0) % 64);
+        [piece % 2, piece / 2, to]
+    }
 }
 
 /// One for each move that may have been played one or two plies ago.
@@ -39,7 +46,19 @@ pub(super) struct Context {
     pub(super) threats: Bitboard,
 }
 
+/// Where a quiet move stands in the main history.
+#[derive(Clone, Copy)]
+pub(super) struct QuietMove {
+    played: Played,
+    exposure: u8,
+}
+
 impl Context {
+    #[inline(always)]
+    pub(super) fn quiet_move(&self, position: &Position, mv: Move) -> QuietMove {
+        QuietMove { played: Played::new(position, mv), exposure: exposure(mv, self.threats) as u8 }
+    }
+
     /// Whether a quiet move is sure to lose nothing. A slider behind it would attack where it starts.
     #[inline(always)]
     pub(super) fn is_out_of_reach(&self, candidate: &Candidate) -> bool {
@@ -114,11 +133,17 @@ impl History {
         mv: Move,
         bonus: i32,
     ) {
-        let quiet = &mut self.quiet[position.turn().index()][exposure(mv, context.threats)];
-        reward(quiet, position, mv, bonus);
+        self.reward_alone(context.quiet_move(position, mv), bonus);
         for row in self.rows(context) {
             reward(&mut self.continuations[row], position, mv, bonus);
         }
+    }
+
+    /// The same, but not as a reply to the moves before it.
+    #[inline(always)]
+    pub(super) fn reward_alone(&mut self, quiet: QuietMove, bonus: i32) {
+        let [side, role, to] = quiet.played.indices();
+        nudge(&mut self.quiet[side][usize::from(quiet.exposure)][role][to], bonus);
     }
 }
 

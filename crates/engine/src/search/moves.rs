@@ -48,6 +48,7 @@ impl<I: Simd> Search<'_, I> {
             tried += 1;
             if !candidate.is_noisy {
                 candidate.history = self.worker.history.of_quiet(position, &context)(mv);
+                candidate.quiet = Some(context.quiet_move(position, mv));
             }
             if may_prune
                 && !found.score.is_mated()
@@ -121,21 +122,23 @@ impl<I: Simd> Search<'_, I> {
         child.play(candidate.mv);
         self.descend(node.position, node.ply, Some(candidate.mv));
         let depth = node.depth - 1 + (candidate.extension + i32::from(child.is_check())).min(1);
+        let reached_by = candidate.quiet;
         if candidate.place > 0 {
             let reduction = if self.prunes {
                 pruning::late_move_reduction(node, candidate, child.is_check(), &self.params)
             } else {
                 0
             };
-            let mut score = -self.score(node.scout(&child, depth - reduction));
+            let scout = Node { reached_by, ..node.scout(&child, depth) };
+            let mut score = -self.score(Node { depth: depth - reduction, ..scout });
             if score > node.alpha && reduction > 0 {
-                score = -self.score(node.scout(&child, depth));
+                score = -self.score(scout);
             }
             if score <= node.alpha || score >= node.beta {
                 return score;
             }
         }
-        -self.score(node.child(&child, depth))
+        -self.score(Node { reached_by, ..node.child(&child, depth) })
     }
 
     #[inline(always)]

@@ -2,6 +2,7 @@
 
 use plylab_rules::{Move, Position};
 
+use super::history::QuietMove;
 use crate::Score;
 
 /// What is known of a node before its moves are searched.
@@ -18,6 +19,8 @@ pub(super) struct Node<'a> {
     pub(super) is_improving: bool,
     /// A move to leave out, to see how good the others are.
     pub(super) excluded: Option<Move>,
+    /// The move that led here, if it was quiet.
+    pub(super) reached_by: Option<QuietMove>,
 }
 
 impl<'a> Node<'a> {
@@ -30,7 +33,17 @@ impl<'a> Node<'a> {
         beta: Score,
     ) -> Self {
         let eval = -Score::INFINITE;
-        Self { position, depth, ply, alpha, beta, eval, is_improving: false, excluded: None }
+        Self {
+            position,
+            depth,
+            ply,
+            alpha,
+            beta,
+            eval,
+            is_improving: false,
+            excluded: None,
+            reached_by: None,
+        }
     }
 
     /// Whether the node may lie on the principal variation, which shows in an open window.
@@ -61,6 +74,8 @@ pub(super) struct Candidate {
     pub(super) is_noisy: bool,
     /// How well it has done elsewhere, if it is quiet.
     pub(super) history: i32,
+    /// Its place in the history, if it is quiet and below the root.
+    pub(super) quiet: Option<QuietMove>,
     /// Plies to add to its depth.
     pub(super) extension: i32,
 }
@@ -68,6 +83,6 @@ pub(super) struct Candidate {
 impl Candidate {
     #[inline(always)]
     pub(super) fn new(position: &Position, mv: Move, place: i32) -> Self {
-        Self { mv, place, is_noisy: position.is_noisy(mv), history: 0, extension: 0 }
+        Self { mv, place, is_noisy: position.is_noisy(mv), history: 0, quiet: None, extension: 0 }
     }
 }

@@ -69,6 +69,10 @@ params! {
     correction_weight = 100 in 0..=400;
     /// History earned for each ply of depth.
     history_bonus = 150 in 1..=1000;
+    /// History earned for each 10 centipawns by which a quiet move raises the evaluation.
+    gain_history = 40 in 0..=200;
+    /// The most that is earned or lost so at once.
+    gain_history_limit = 400 in 0..=2000;
     /// Centipawns beyond its victim that a capture in quiescence might gain.
     delta_margin = 200 in 0..=1000;
 }

@@ -85,6 +85,11 @@ impl Stack {
         eval > self.frames[BEFORE_ROOT + ply - 2].eval
     }
 
+    #[inline(always)]
+    pub(super) fn parent_eval(&self, ply: usize) -> Score {
+        self.frames[BEFORE_ROOT + ply - 1].eval
+    }
+
     /// `None` is a pass.
     #[inline(always)]
     pub(super) fn note_move(&mut self, position: &Position, ply: usize, mv: Option<Move>) {
