@@ -74,5 +74,9 @@ params! {
     /// The most that is earned or lost so at once.
     gain_history_limit = 400 in 0..=2000;
     /// Centipawns beyond its victim that a capture in quiescence might gain.
-    delta_margin = 200 in 0..=1000;
+    delta_margin = 100 in 0..=1000;
+    /// Centipawns that an even trade in quiescence might gain.
+    trade_margin = 80 in 0..=400;
+    /// Moves searched from a position in quiescence, unless it is mated so far.
+    quiescence_moves = 2 in 1..=16;
 }

@@ -11,6 +11,9 @@ use super::{
 };
 use crate::{Score, nnue::Simd};
 
+/// Late in a game, the network makes about this much more of a piece than an exchange does.
+const VICTIM_FACTOR: i32 = 2;
+
 impl<I: Simd> Search<'_, I> {
     #[inline(always)]
     pub(super) fn quiesce(
@@ -53,12 +56,18 @@ impl<I: Simd> Search<'_, I> {
         alpha = alpha.max(score);
 
         let mut picker = MovePicker::forcing(position, self.worker.stack.quiescent_context(ply));
+        let mut tried = 0;
         while alpha < beta
             && let Some(mv) = picker.next(position, &self.worker.history, self.table)
         {
-            if self.is_hopeless(position, mv, eval, alpha) {
+            if let Some(best_case) = self.hopeless(position, mv, eval, alpha) {
+                found.score = found.score.max(best_case);
                 continue;
             }
+            if tried >= self.params.quiescence_moves && !found.score.is_mated() {
+                break;
+            }
+            tried += 1;
             let mut child = *position;
             child.play(mv);
             self.descend(position, ply, Some(mv));
@@ -81,10 +90,19 @@ impl<I: Simd> Search<'_, I> {
         found.score
     }
 
-    /// Delta pruning: a capture that leaves us well below alpha, even if it is free.
+    /// The most that a capture can be hoped to reach, if that is no more than alpha: even with its
+    /// victim for free (delta pruning), or because the exchange gains nothing.
     #[inline(always)]
-    fn is_hopeless(&self, position: &Position, mv: Move, eval: Score, alpha: Score) -> bool {
-        let best_case = position.captured(mv).map_or(0, exchange::value) + self.params.delta_margin;
-        !position.is_check() && mv.promotion().is_none() && eval + best_case <= alpha
+    fn hopeless(&self, position: &Position, mv: Move, eval: Score, alpha: Score) -> Option<Score> {
+        if position.is_check() {
+            return None;
+        }
+        let victim = VICTIM_FACTOR * position.captured(mv).map_or(0, exchange::value);
+        let if_free = eval + victim + self.params.delta_margin;
+        if if_free <= alpha && mv.promotion().is_none() {
+            return Some(if_free);
+        }
+        let if_traded = eval + self.params.trade_margin;
+        (if_traded <= alpha && !exchange::gains_at_least(position, mv, 1)).then_some(if_traded)
     }
 }
