@@ -121,7 +121,7 @@ impl<I: Simd> Search<'_, I> {
         let mut child = *node.position;
         child.play(candidate.mv);
         self.descend(node.position, node.ply, Some(candidate.mv));
-        let depth = node.depth - 1 + (candidate.extension + i32::from(child.is_check())).min(1);
+        let depth = node.depth - 1 + candidate.extension;
         let reached_by = candidate.quiet;
         if candidate.place > 0 {
             let reduction = if self.prunes {

@@ -61,6 +61,8 @@ params! {
     reduction_slope = 44 in 0..=200;
     /// Hundredths of a ply less on the principal variation.
     reduction_pv = 100 in 0..=300;
+    /// Hundredths of a ply less for a move that gives check.
+    reduction_check = 100 in 0..=300;
     /// Hundredths of a ply more when the evaluation has not risen.
     reduction_worsening = 50 in 0..=300;
     /// Hundredths of a ply less for each full table's worth of history.

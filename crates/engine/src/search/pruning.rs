@@ -67,10 +67,11 @@ pub(super) fn late_move_reduction(
     gives_check: bool,
     params: &Params,
 ) -> i32 {
-    if node.depth < 3 || candidate.place < 2 || candidate.is_noisy || gives_check {
+    if node.depth < 3 || candidate.place < 2 || candidate.is_noisy {
         return 0;
     }
     let hundredths = base_reduction(node, candidate, params)
+        - params.reduction_check * i32::from(gives_check)
         - params.reduction_pv * i32::from(node.is_pv())
         + params.reduction_worsening * i32::from(!node.is_improving);
     (hundredths / 100).clamp(0, node.depth - 2)
