@@ -51,7 +51,7 @@ fn worker(before_bestmove: &str) -> Lab {
 }
 
 fn fastchess(lab: &Lab, line: &str) -> Command {
-    lab.command(shlex::split(&format!("fastchess {line}")).unwrap())
+    lab.command(plylab_formats::words::split(&format!("fastchess {line}")).unwrap())
 }
 
 fn run(lab: &Lab, line: &str) -> Ran {

@@ -40,6 +40,8 @@ pub mod suite;
 pub mod train;
 pub mod tune;
 mod watch;
+#[doc(hidden)]
+pub mod words;
 
 pub use event::{Event, Lead, Unit};
 pub use kind::Kind;

@@ -108,8 +108,7 @@ impl Failure {
 }
 
 pub(crate) fn how_to_resume(folder: &Path) -> String {
-    let folder = folder.to_string_lossy();
-    let folder = shlex::try_quote(&folder).unwrap_or_default();
+    let folder = plylab_formats::words::quote(&folder.to_string_lossy());
     format!("to resume, repeat the command with --out {folder}, or run `plylab resume {folder}`")
 }
 

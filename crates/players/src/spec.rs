@@ -207,9 +207,7 @@ impl Spec {
     /// The words of `args=`, split as a shell would split them.
     pub(crate) fn arguments(&self) -> Result<Vec<String>, Cause> {
         let text = self.setting("args").unwrap_or_default();
-        // Where a backslash parts a path, it does not also escape.
-        let text = if cfg!(windows) { text.replace('\\', "\\\\") } else { text.to_owned() };
-        shlex::split(&text).ok_or(Cause::UnclosedQuote(text))
+        plylab_formats::words::split(text).ok_or_else(|| Cause::UnclosedQuote(text.into()))
     }
 
     fn set(&mut self, key: &str, value: &str) -> Result<(), SpecError> {

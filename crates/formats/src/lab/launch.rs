@@ -37,12 +37,7 @@ pub struct Launch {
 impl Launch {
     /// The command as one would type it into a shell.
     pub fn command_line(&self) -> String {
-        let is_plain = |c: char| c.is_alphanumeric() || "-_=,./:+@%~".contains(c);
-        let words = self.command.iter().map(|word| {
-            // shlex quotes every `=` and `,`, which would make a spec hard to read.
-            let is_safe = word.chars().all(is_plain) && !word.is_empty() && !word.starts_with('~');
-            shlex::try_quote(word).ok().filter(|_| !is_safe).unwrap_or(word.into())
-        });
+        let words = self.command.iter().map(|word| crate::words::quote(word));
         words.fold("plylab".into(), |line, word| format!("{line} {word}"))
     }
 }

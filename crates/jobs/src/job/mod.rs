@@ -123,7 +123,7 @@ impl<'a> Input<'a> {
             Self::File(path) => vec![path.into()],
             Self::Engine(spec) => spec.files(),
             Self::Command(line) => {
-                let words = shlex::split(line).unwrap_or_default().into_iter();
+                let words = plylab_formats::words::split(line).unwrap_or_default().into_iter();
                 words.map(PathBuf::from).filter(|path| path.is_file()).collect()
             }
             Self::BuiltIn => Vec::new(),

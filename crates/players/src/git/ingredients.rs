@@ -62,7 +62,7 @@ fn expand(line: &str, mut variables: Vec<(String, String)>) -> String {
 
 /// The files that a line for the shell names by an absolute path, but those that it sends output to.
 fn named_files(line: &str) -> Vec<PathBuf> {
-    let words = shlex::split(line).unwrap_or_default();
+    let words = plylab_formats::words::split(line).unwrap_or_default();
     let before = std::iter::once("").chain(words.iter().map(String::as_str));
     let read = before
         .zip(&words)

@@ -2,6 +2,7 @@
 
 use std::{iter, path::Path};
 
+use plylab_formats::words;
 use plylab_players::{Limit, Spec};
 
 use super::words::{Refusal, Setting};
@@ -39,7 +40,7 @@ impl Engine {
             ("dir", dir) => self.dir = Some(dir.into()),
             ("arg", argument) => self.arguments.push(argument.into()),
             ("args", line) => {
-                self.arguments.extend(shlex::split(line).ok_or(setting.refuse("unclosed quote"))?);
+                self.arguments.extend(words::split(line).ok_or(setting.refuse("unclosed quote"))?);
             }
             ("tc", "inf" | "infinite") => self.time = None,
             ("tc", clock) => {
@@ -78,8 +79,7 @@ impl Engine {
         let mut words = self.words(command);
         let program = words.remove(0);
         words.extend_from_slice(&self.arguments);
-        let arguments =
-            shlex::try_join(words.iter().map(String::as_str)).map_err(|e| refuse(&e))?;
+        let arguments = words.iter().map(|word| words::quote(word)).collect::<Vec<_>>().join(" ");
 
         let settings = [
             self.name.as_ref().map(|name| format!("name={name}")),
@@ -99,7 +99,7 @@ impl Engine {
         let exists = |dir: &str| Path::new(dir).join(command).exists();
         let is_whole =
             !command.contains(' ') || exists("") || self.dir.as_deref().is_some_and(exists);
-        let words = shlex::split(command).filter(|words| !is_whole && !words.is_empty());
+        let words = words::split(command).filter(|words| !is_whole && !words.is_empty());
         words.unwrap_or_else(|| vec![command.to_owned()])
     }
 }

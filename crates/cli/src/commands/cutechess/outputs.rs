@@ -101,7 +101,8 @@ impl Sink {
     pub(super) fn begin(&mut self, folder: &Path) -> io::Result<()> {
         let is_file = self.file.metadata()?.is_file();
         if self.output.replaces {
-            return if is_file { self.file.set_len(0) } else { Ok(()) };
+            // Windows cannot shorten a file through a handle that appends.
+            return if is_file { File::create(&self.output.path).map(drop) } else { Ok(()) };
         }
         let marked = || number_in(&self.mark(folder));
         self.handed_over = marked().or_else(|| self.marked_in_bytes(folder)).unwrap_or(0);
