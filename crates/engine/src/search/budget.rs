@@ -80,12 +80,12 @@ impl<'a> Budget<'a> {
         true
     }
 
-    /// Whether another iteration is worth starting. A forced move is not worth time off the clock.
-    pub(super) fn allows_iteration(&mut self, is_forced: bool) -> bool {
+    /// Whether another iteration is worth starting, where the move deserves `pace` times its usual time.
+    pub(super) fn allows_iteration(&mut self, pace: f64) -> bool {
         self.is_first_iteration = false;
         self.poll()
             && self.shared.nodes.load(Relaxed) < self.soft_node_limit
-            && !self.is_past(|deadlines| deadlines.last_start(is_forced))
+            && !self.is_past(|deadlines| deadlines.last_start(pace))
     }
 
     #[cold]

@@ -33,7 +33,7 @@ pub struct Limits {
 /// Times since the start of a search.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Deadlines {
-    /// On a clock, no iteration starts after this.
+    /// On a clock, no iteration starts after this, at the usual pace.
     soft: Option<Duration>,
     /// The search is cut off here.
     pub(super) hard: Duration,
@@ -44,8 +44,9 @@ impl Deadlines {
         Self { soft: None, ..self }
     }
 
-    pub(super) fn last_start(self, is_forced: bool) -> Duration {
-        if is_forced { Duration::ZERO } else { self.soft.unwrap_or(self.hard) }
+    pub(super) fn last_start(self, pace: f64) -> Duration {
+        let paced = |soft: Duration| Duration::try_from_secs_f64(soft.as_secs_f64() * pace).ok();
+        self.soft.and_then(paced).unwrap_or(self.hard)
     }
 }
 

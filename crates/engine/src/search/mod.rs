@@ -11,6 +11,7 @@ mod limits;
 mod memory;
 mod moves;
 mod node;
+mod pace;
 mod params;
 mod picker;
 mod pruning;
@@ -29,7 +30,7 @@ use plylab_rules::{Game, Position, cpu::Avx2};
 
 pub(crate) use self::params::PARAMS;
 use self::{
-    budget::Budget, evaluation::Evaluator, params::Params, table::TranspositionTable,
+    budget::Budget, evaluation::Evaluator, pace::Pace, params::Params, table::TranspositionTable,
     threads::Worker,
 };
 pub use self::{
@@ -73,6 +74,7 @@ struct Search<'a, I> {
     table: &'a TranspositionTable,
     worker: &'a mut Worker,
     budget: Budget<'a>,
+    pace: Pace,
     /// False when looking for a mate, which no rule of thumb may hide.
     prunes: bool,
     deepest_ply: usize,

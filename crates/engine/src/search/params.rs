@@ -35,6 +35,12 @@ params! {
     aspiration_depth = 5 in 2..=12;
     /// Centipawns on each side of the last score.
     aspiration_window = 25 in 5..=200;
+    /// Percent of its usual time that a move gets if the best move has taken all the nodes.
+    time_base = 55 in 10..=200;
+    /// Percent more if the other moves have taken them all.
+    time_doubt = 150 in 0..=400;
+    /// Percent less for each iteration that keeps the best move.
+    time_stability = 6 in 0..=20;
     reverse_futility_depth = 7 in 0..=12;
     /// Centipawns for each ply of depth.
     reverse_futility_margin = 80 in 0..=400;

@@ -38,7 +38,10 @@ impl<I: Simd> Search<'_, I> {
             let is_mate_found =
                 (limits.mate.zip(found.best().and_then(|line| line.score.mate_in())))
                     .is_some_and(|(wanted, moves)| moves > 0 && moves.unsigned_abs() <= wanted);
-            if depth >= last_depth || is_mate_found || !self.budget.allows_iteration(is_forced) {
+            // A forced move is not worth time off the clock.
+            let pace =
+                if is_forced { 0.0 } else { self.pace.after_iteration(moves[0], &self.params) };
+            if depth >= last_depth || is_mate_found || !self.budget.allows_iteration(pace) {
                 break;
             }
             report(self.stamp(&mut found));
@@ -116,8 +119,10 @@ impl<I: Simd> Search<'_, I> {
         let eval = self.static_eval(node.position, 0, None);
         node.is_improving = self.worker.stack.note_eval(0, eval);
         for tried in 0..moves.len() {
+            let nodes = self.budget.nodes;
             let score =
                 self.search_move(&node, &Candidate::new(node.position, moves[tried], tried as i32));
+            self.pace.charge(moves[tried], self.budget.nodes - nodes);
             if self.budget.is_spent {
                 break;
             }

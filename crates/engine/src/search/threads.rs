@@ -14,6 +14,7 @@ use super::{
     correction::Corrections,
     evaluation::{Evaluation, Evaluator},
     history::History,
+    pace::Pace,
     stack::Stack,
 };
 use crate::nnue::Simd;
@@ -85,7 +86,16 @@ impl Engine {
             worker.grow(entries);
             worker.stack.start_search(game);
             let prunes = limits.mate.is_none();
-            let mut search = Search { isa, params, table, worker, budget, prunes, deepest_ply: 0 };
+            let mut search = Search {
+                isa,
+                params,
+                table,
+                worker,
+                budget,
+                pace: Pace::default(),
+                prunes,
+                deepest_ply: 0,
+            };
             search.deepen(game.position(), limits, multi_pv, report)
         };
         // A level is placed by what it plays on one thread.
