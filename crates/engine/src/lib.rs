@@ -19,6 +19,7 @@ pub mod levels;
 pub mod nnue;
 mod score;
 mod search;
+mod syzygy;
 pub mod uci;
 
 pub use bench::{Bench, bench};
@@ -27,6 +28,7 @@ pub use genfens::{Genfens, GenfensError};
 pub use plylab_rules::Clock;
 pub use score::Score;
 pub use search::{Engine, Evaluation, Found, Limits, Line, Signals};
+pub use syzygy::SyzygyError;
 pub use uci::OptionError;
 
 /// Tells builds apart: a hash of the sources and the data that the engine was built from.

@@ -16,6 +16,10 @@ impl Score {
 
     const MATE: i32 = 32_000;
     const MAX_CENTIPAWNS: i32 = 30_000;
+    /// The centipawns that tools have come to know as a win in the tablebases.
+    const TABLEBASE_WIN: i32 = 20_000;
+    /// Far enough below that, so that no margin on an evaluation reaches it.
+    const MAX_EVAL: i32 = 15_000;
     const MAX_MATE_MOVES: i32 = 900;
 
     /// A score in centipawns, held within ±30,000.
@@ -48,9 +52,26 @@ impl Score {
         self.0.abs() > Self::MAX_CENTIPAWNS
     }
 
+    /// Whether it is a proven result, by a mate or by the tablebases.
     #[inline(always)]
-    pub(crate) fn is_mated(self) -> bool {
-        self.0 < -Self::MAX_CENTIPAWNS
+    pub(crate) fn is_decisive(self) -> bool {
+        self.0.abs() >= Self::tablebase_win_at(MAX_PLY).0
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_lost(self) -> bool {
+        self <= -Self::tablebase_win_at(MAX_PLY)
+    }
+
+    /// An evaluation in centipawns, held short of any proven result.
+    #[inline(always)]
+    pub(crate) fn from_eval(centipawns: i32) -> Self {
+        Self(centipawns.clamp(-Self::MAX_EVAL, Self::MAX_EVAL))
+    }
+
+    #[inline(always)]
+    pub(crate) fn tablebase_win_at(ply: usize) -> Self {
+        Self(Self::TABLEBASE_WIN - ply as i32)
     }
 
     #[inline(always)]
@@ -58,10 +79,10 @@ impl Score {
         Self(ply as i32 - Self::MATE)
     }
 
-    /// The same score with a mate counted from `plies` further down the tree, or up if negative.
+    /// The same score with a proven result counted from `plies` further down the tree, or up if negative.
     #[inline(always)]
     pub(crate) fn rebased(self, plies: i32) -> Self {
-        if self.is_mate() { self + plies * self.0.signum() } else { self }
+        if self.is_decisive() { self + plies * self.0.signum() } else { self }
     }
 }
 

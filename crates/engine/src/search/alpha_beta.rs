@@ -3,7 +3,12 @@
 
 use plylab_rules::{Move, Position};
 
-use super::{Search, bare_king, node::Node, pruning, table::TtEntry};
+use super::{
+    Search, bare_king,
+    node::Node,
+    pruning,
+    table::{Bound, TtEntry},
+};
 use crate::{Score, nnue::Simd, score::MAX_PLY};
 
 impl<I: Simd> Search<'_, I> {
@@ -62,7 +67,7 @@ impl<I: Simd> Search<'_, I> {
         }
         let last = self.worker.stack.earlier_moves(ply)[0];
         let correction = self.worker.corrections.get(position, last, self.params.correction_weight);
-        Score::from_centipawns(eval.0 + correction)
+        Score::from_eval(eval.0 + correction)
     }
 
     #[inline(always)]
@@ -86,6 +91,9 @@ impl<I: Simd> Search<'_, I> {
         }
         self.prefetch_first_children(&node, entry);
         let eval = self.static_eval(position, ply, entry);
+        if let Some(score) = self.probe_tablebases(&node, eval) {
+            return score;
+        }
         node.eval = self.corrected(position, ply, eval);
         node.is_improving = self.worker.stack.note_eval(ply, node.eval);
         self.credit_last_move(&node);
@@ -102,14 +110,24 @@ impl<I: Simd> Search<'_, I> {
         self.search_moves(node, eval, entry)
     }
 
+    /// A probe may have to wait for the disk, so its result is stored as deep as any search's.
+    #[inline(always)]
+    fn probe_tablebases(&mut self, node: &Node, eval: Score) -> Option<Score> {
+        let score = self.tablebases?.score(node.position, node.ply)?;
+        self.budget.count_tablebase_hit();
+        let entry = TtEntry { mv: None, score, eval, depth: MAX_PLY as i32, bound: Bound::Exact };
+        self.table.store(node.position.key(), node.ply, entry);
+        Some(score)
+    }
+
     /// A quiet move earns history by how much it raised the evaluation, long before it refutes anything.
     #[inline(always)]
     fn credit_last_move(&mut self, node: &Node) {
         let (before, after) = (self.worker.stack.parent_eval(node.ply), -node.eval);
         // A side in check has no evaluation, which reads as a mate.
         if let Some(quiet) = node.reached_by
-            && !before.is_mate()
-            && !after.is_mate()
+            && !before.is_decisive()
+            && !after.is_decisive()
         {
             let most = self.params.gain_history_limit;
             let bonus = self.params.gain_history * (after.0 - before.0) / 10;
@@ -148,6 +166,6 @@ impl<I: Simd> Search<'_, I> {
         let passed = node.position.after_null_move()?;
         self.descend(node.position, node.ply, None);
         let score = -self.score(node.child(&passed, depth));
-        (score >= node.beta).then_some(if score.is_mate() { node.beta } else { score })
+        (score >= node.beta).then_some(if score.is_decisive() { node.beta } else { score })
     }
 }

@@ -66,6 +66,15 @@ impl<'a> Budget<'a> {
         self.shared.nodes.fetch_add(new, Relaxed) + new
     }
 
+    pub(super) fn count_tablebase_hit(&self) {
+        self.shared.tablebase_hits.fetch_add(1, Relaxed);
+    }
+
+    /// Those of all threads.
+    pub(super) fn tablebase_hits(&self) -> u64 {
+        self.shared.tablebase_hits.load(Relaxed)
+    }
+
     pub(super) fn elapsed(&self) -> Duration {
         self.started.elapsed()
     }

@@ -29,6 +29,7 @@ pub struct Found {
     /// The time taken.
     pub elapsed: Duration,
     pub(crate) permille_full: u32,
+    pub(crate) tablebase_hits: u64,
 }
 
 impl Found {

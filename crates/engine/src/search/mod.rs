@@ -42,6 +42,7 @@ use crate::{
     Score, Weights,
     levels::{Plan, Strength},
     nnue::{Baseline, Network},
+    syzygy::{SyzygyError, Tablebases},
 };
 
 pub(crate) const DEFAULT_HASH_MB: usize = 16;
@@ -63,6 +64,7 @@ pub struct Engine {
     /// The evaluations that were asked for, one at most of each kind. The last plays.
     named: Vec<Evaluation>,
     table: TranspositionTable,
+    tablebases: Option<Arc<Tablebases>>,
     main: Worker,
     helpers: Vec<Worker>,
 }
@@ -72,6 +74,7 @@ struct Search<'a, I> {
     isa: I,
     params: Params,
     table: &'a TranspositionTable,
+    tablebases: Option<&'a Tablebases>,
     worker: &'a mut Worker,
     budget: Budget<'a>,
     pace: Pace,
@@ -103,6 +106,7 @@ impl Engine {
             has_soft_nodes: false,
             hash_mb: DEFAULT_HASH_MB,
             table: TranspositionTable::default(),
+            tablebases: None,
             main: Worker::new(&evaluation),
             helpers: Vec::new(),
             named: vec![evaluation],
@@ -164,10 +168,19 @@ impl Engine {
         if self.named.is_empty() && self.main.evaluator.is_linear() != is_level {
             self.install(&if is_level { Evaluation::linear() } else { Evaluation::default() });
         }
-        match Avx2::detect() {
-            Some(isa) => self.search_on(isa, game, limits, signals, report),
-            None => self.search_on(Baseline, game, limits, signals, report),
-        }
+        let tablebases = self.tablebases.clone().filter(|_| !is_level && limits.mate.is_none());
+        let mut search =
+            |limits: &Limits, tablebases, report: &mut dyn FnMut(&Found)| match Avx2::detect() {
+                Some(isa) => self.search_on(isa, game, limits, signals, tablebases, report),
+                None => self.search_on(Baseline, game, limits, signals, tablebases, report),
+            };
+        let Some(solved) = tablebases.as_ref().and_then(|it| it.solve(game, &limits.root_moves))
+        else {
+            return search(limits, tablebases.as_deref(), report);
+        };
+        // Below a solved root every capture would look as good as any other, and hide the mate.
+        let limits = limits.clone().root_moves(&solved.moves);
+        solved.scored(&search(&limits, None, &mut |found| report(&solved.scored(found))))
     }
 
     fn table_entries(&self, limits: &Limits) -> usize {
@@ -189,6 +202,16 @@ impl Engine {
             if self.main.evaluator.is_linear() { Evaluation::linear } else { Evaluation::default };
         let evaluation = self.named.last().cloned().unwrap_or_else(shipped);
         self.helpers.resize_with(threads - 1, || Worker::new(&evaluation));
+    }
+
+    /// Scores that rest on the tables go with them.
+    pub(crate) fn set_tablebases(&mut self, path: Option<&str>) -> Result<(), SyzygyError> {
+        match path {
+            Some(path) => Tablebases::open(path, &mut self.tablebases)?,
+            None => self.tablebases = None,
+        }
+        self.table.clear();
+        Ok(())
     }
 
     pub(crate) fn set_weights(&mut self, weights: Option<Weights>) {

@@ -51,7 +51,7 @@ impl<I: Simd> Search<'_, I> {
                 candidate.quiet = Some(context.quiet_move(position, mv));
             }
             if may_prune
-                && !found.score.is_mated()
+                && !found.score.is_lost()
                 && self.is_pruned(&node, &context, &candidate, &mut picker)
             {
                 continue;
@@ -73,8 +73,7 @@ impl<I: Simd> Search<'_, I> {
                 }
             }
             let _ = failed.try_push(mv);
-            if may_prune && !found.score.is_mated() && pruning::is_late(&node, tried, &self.params)
-            {
+            if may_prune && !found.score.is_lost() && pruning::is_late(&node, tried, &self.params) {
                 picker.skip_quiet_moves();
             }
         }
@@ -169,7 +168,7 @@ impl<I: Simd> Search<'_, I> {
     fn correct_evaluation(&mut self, node: &Node, found: &TtEntry) {
         let position = node.position;
         let is_tactical = position.is_check()
-            || found.score.is_mate()
+            || found.score.is_decisive()
             || found.mv.is_some_and(|mv| position.is_noisy(mv));
         if !is_tactical && found.cuts_off(node.eval) {
             let last = self.worker.stack.earlier_moves(node.ply)[0];

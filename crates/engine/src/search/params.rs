@@ -85,6 +85,6 @@ params! {
     delta_margin = 100 in 0..=1000;
     /// Centipawns that an even trade in quiescence might gain.
     trade_margin = 80 in 0..=400;
-    /// Moves searched from a position in quiescence, unless it is mated so far.
+    /// Moves searched from a position in quiescence, unless all so far lose.
     quiescence_moves = 2 in 1..=16;
 }

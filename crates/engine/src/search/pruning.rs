@@ -17,7 +17,7 @@ use crate::Score;
 pub(super) fn reverse_futility(node: &Node, params: &Params) -> Option<Score> {
     let margin = params.reverse_futility_margin * (node.depth - i32::from(node.is_improving));
     let holds = node.depth <= params.reverse_futility_depth && node.eval - margin >= node.beta;
-    (holds && !node.beta.is_mate()).then_some(node.eval)
+    (holds && !node.beta.is_decisive()).then_some(node.eval)
 }
 
 /// The depth at which to try passing, if that may fail high. With pawns alone, zugzwang is common.
@@ -28,7 +28,7 @@ pub(super) fn null_move_depth(node: &Node, params: &Params) -> Option<i32> {
     let applies = node.depth >= params.null_move_depth
         && node.eval >= node.beta
         && pieces.many()
-        && !node.beta.is_mate();
+        && !node.beta.is_decisive();
     applies.then(|| {
         node.depth - 1 - params.null_move_reduction - node.depth / params.null_move_divisor
     })

@@ -64,7 +64,7 @@ impl<I: Simd> Search<'_, I> {
                 found.score = found.score.max(best_case);
                 continue;
             }
-            if tried >= self.params.quiescence_moves && !found.score.is_mated() {
+            if tried >= self.params.quiescence_moves && !found.score.is_lost() {
                 break;
             }
             tried += 1;
@@ -79,7 +79,7 @@ impl<I: Simd> Search<'_, I> {
             if score > alpha {
                 (found.mv, alpha) = (Some(mv), score);
             }
-            if !found.score.is_mated() {
+            if !found.score.is_lost() {
                 picker.skip_quiet_moves();
             }
         }

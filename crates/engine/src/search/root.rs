@@ -57,6 +57,7 @@ impl<I: Simd> Search<'_, I> {
     fn stamp<'a>(&mut self, found: &'a mut Found) -> &'a Found {
         found.lines.sort_by_key(|line| std::cmp::Reverse((line.depth, line.score)));
         found.nodes = self.budget.share_nodes();
+        found.tablebase_hits = self.budget.tablebase_hits();
         found.deepest_ply = self.deepest_ply as u32;
         found.permille_full = self.table.permille_full();
         found.elapsed = self.budget.elapsed();
@@ -88,7 +89,7 @@ impl<I: Simd> Search<'_, I> {
     ) -> Option<Line> {
         let mut width = self.params.aspiration_window;
         let (alpha, beta) = match guess {
-            Some(guess) if depth as i32 >= self.params.aspiration_depth && !guess.is_mate() => {
+            Some(guess) if depth as i32 >= self.params.aspiration_depth && !guess.is_decisive() => {
                 (guess - width, guess + width)
             }
             _ => (-Score::INFINITE, Score::INFINITE),

@@ -29,7 +29,7 @@ impl<I: Simd> Search<'_, I> {
                 && entry.mv.is_some()
                 && entry.bound != Bound::Upper
                 && entry.depth >= node.depth - DEPTH_SHORTFALL
-                && !entry.score.is_mate()
+                && !entry.score.is_decisive()
         };
         let Some(entry) = entry.filter(is_worth_testing) else { return Singularity::Extended(0) };
         let singular_beta = entry.score - self.params.singular_margin * node.depth;

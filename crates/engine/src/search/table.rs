@@ -208,7 +208,7 @@ impl TranspositionTable {
         Some(TtEntry { score: entry.score.rebased(-(ply as i32)), ..entry })
     }
 
-    /// A mate is stored by its distance from this position, which holds wherever it recurs.
+    /// A win is stored by its distance from this position, which holds wherever it recurs.
     #[inline(always)]
     pub(super) fn store(&self, key: u64, ply: usize, mut entry: TtEntry) {
         let Some(bucket) = self.buckets.get(self.index(key)) else { return };

@@ -103,7 +103,8 @@ fn the_portable_path_and_a_reused_engine_search_the_same_tree() {
         let mut engine = Engine::with_evaluation(evaluation);
         engine.search(&Game::default(), &Limits::default().nodes(200_000));
         engine.new_game();
-        let again = engine.search_on(Portable, &game, &limits, &Signals::default(), &mut |_| {});
+        let again =
+            engine.search_on(Portable, &game, &limits, &Signals::default(), None, &mut |_| {});
         assert_eq!((fresh.nodes, fresh.lines), (again.nodes, again.lines));
     }
 }

@@ -17,7 +17,7 @@ use super::{
     pace::Pace,
     stack::Stack,
 };
-use crate::nnue::Simd;
+use crate::{nnue::Simd, syzygy::Tablebases};
 
 /// What each thread has to itself.
 pub(super) struct Worker {
@@ -65,6 +65,7 @@ pub(super) struct SharedState {
     pub(super) is_done: AtomicBool,
     /// The nodes of all threads, each up to its last look at the clock.
     pub(super) nodes: AtomicU64,
+    pub(super) tablebase_hits: AtomicU64,
 }
 
 impl Engine {
@@ -74,6 +75,7 @@ impl Engine {
         game: &Game,
         limits: &Limits,
         signals: &Signals,
+        tablebases: Option<&Tablebases>,
         report: &mut dyn FnMut(&Found),
     ) -> Found {
         let (shared, entries) = (SharedState::default(), self.table_entries(limits));
@@ -88,6 +90,7 @@ impl Engine {
             let prunes = limits.mate.is_none();
             let mut search = Search {
                 isa,
+                tablebases,
                 params,
                 table,
                 worker,

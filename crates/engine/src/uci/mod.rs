@@ -140,8 +140,8 @@ fn write_info(text: &mut String, found: &Found, variant: Variant) {
     for (place, line) in (1..).zip(&found.lines) {
         let _ = write!(
             text,
-            "info depth {} seldepth {} multipv {place} score {} nodes {nodes} nps {nps} hashfull {} time {time} pv",
-            line.depth, found.deepest_ply, line.score, found.permille_full
+            "info depth {} seldepth {} multipv {place} score {} nodes {nodes} nps {nps} hashfull {} tbhits {} time {time} pv",
+            line.depth, found.deepest_ply, line.score, found.permille_full, found.tablebase_hits
         );
         for mv in &line.moves {
             let _ = write!(text, " {}", mv.to_uci(variant));

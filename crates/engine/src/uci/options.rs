@@ -3,7 +3,7 @@
 use std::{ops::RangeInclusive, time::Duration};
 
 use crate::{
-    Engine, Weights,
+    Engine, SyzygyError, Weights,
     eval::WeightsError,
     levels::{Levels, LevelsError, RATINGS, Strength},
     nnue::{Network, NetworkError},
@@ -43,6 +43,9 @@ pub enum OptionError {
     /// The levels file cannot be used.
     #[error(transparent)]
     Levels(#[from] LevelsError),
+    /// The tablebases cannot be used.
+    #[error(transparent)]
+    Syzygy(#[from] SyzygyError),
 }
 
 /// The `option` lines that answer `uci`.
@@ -67,6 +70,7 @@ pub fn declarations() -> String {
            option name SoftNodes type check default false\n\
            option name Weights type string default <empty>\n\
            option name EvalFile type string default <empty>\n\
+           option name SyzygyPath type string default <empty>\n\
            option name Clear Hash type button\n";
     lines.extend(PARAMS.iter().map(|param| spin(param.name, param.default, param.min..=param.max)));
     lines
@@ -97,6 +101,7 @@ impl Engine {
             "clear hash" => self.new_game(),
             "weights" => self.set_weights(file.map(Weights::load).transpose()?),
             "evalfile" => self.set_network(file.map(Network::load).transpose()?),
+            "syzygypath" => self.set_tablebases(file)?,
             "uci_limitstrength" => self.strength.is_limited = truth()?,
             "uci_elo" => self.strength.rating = number(ELO)? as u32,
             "levels" if file.is_none() => self.strength.levels = None,

@@ -1,18 +1,18 @@
-//! The basic mates, against a defence that knows the distance to mate.
+//! Endings, against a defence that knows the distance to mate.
+
+mod mates;
+#[cfg(not(target_env = "msvc"))]
+mod syzygy;
 
 use plylab_endgames::{Tables, Verdict};
 use plylab_engine::{Engine, Limits};
 use plylab_rules::{Color, Ending, Game, Position, Variant};
 use plylab_stats::Rng;
 
-/// About what a move gets in a game of one second a side.
-const NODES: u64 = 30_000;
-const STARTS: usize = 12;
-
-/// Seeded positions of these white men against a bare king, which White to move wins.
-fn won_positions(men: &str, tables: &Tables) -> Vec<Position> {
+/// Seeded positions of the kings and these men, as FEN writes them, with White to move.
+fn scattered(men: &str) -> impl Iterator<Item = Position> {
     let mut rng = Rng::new(1);
-    let scattered = std::iter::repeat_with(|| {
+    let boards = std::iter::repeat_with(move || {
         let mut board: Vec<char> = format!("{:1<64}", format!("Kk{men}")).chars().collect();
         rng.shuffle(&mut board);
         let ranks: Vec<String> = board.chunks(8).map(|rank| rank.iter().collect()).collect();
@@ -20,17 +20,19 @@ fn won_positions(men: &str, tables: &Tables) -> Vec<Position> {
             |fen: String, length: usize| fen.replace(&"1".repeat(length), &length.to_string());
         format!("{} w - -", (2..=8).rev().fold(ranks.join("/"), run)).parse().ok()
     });
-    let is_won = |position: &Position| matches!(tables.probe(position), Some(Verdict::Win(_)));
-    scattered.flatten().filter(is_won).take(STARTS).collect()
+    boards.flatten()
 }
 
-fn assert_mates_with(men: &str) {
+/// Has `engine` play White from a dozen won positions of these men, with `nodes` for each move.
+fn assert_mates_with(men: &str, engine: &mut Engine, nodes: u64) {
     let tables = Tables::default();
-    for start in won_positions(men, &tables) {
-        let (mut engine, mut game) = (Engine::default(), Game::new(start, Variant::Standard));
+    let is_won = |position: &Position| matches!(tables.probe(position), Some(Verdict::Win(_)));
+    for start in scattered(men).filter(is_won).take(12) {
+        let mut game = Game::new(start, Variant::Standard);
+        engine.new_game();
         while game.outcome().is_none() {
             let mv = if game.position().turn() == Color::White {
-                engine.search(&game, &Limits::default().nodes(NODES)).lines[0].moves[0]
+                engine.search(&game, &Limits::default().nodes(nodes)).lines[0].moves[0]
             } else {
                 let moves = tables.moves(game.position()).unwrap();
                 moves.into_iter().max_by_key(|&(_, verdict)| verdict).unwrap().0
@@ -39,19 +41,4 @@ fn assert_mates_with(men: &str) {
         }
         assert_eq!(game.outcome().unwrap().ending, Ending::Checkmate, "from {start}");
     }
-}
-
-#[test]
-fn it_mates_with_a_queen() {
-    assert_mates_with("Q");
-}
-
-#[test]
-fn it_mates_with_a_rook() {
-    assert_mates_with("R");
-}
-
-#[test]
-fn it_mates_with_two_bishops() {
-    assert_mates_with("BB");
 }
