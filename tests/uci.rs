@@ -12,6 +12,14 @@ const BINARY: &str = env!("CARGO_BIN_EXE_plylab-engine");
 /// Only a hung engine takes this long.
 const PATIENCE: Duration = Duration::from_secs(60);
 
+/// A test for another processor has to start the engine through the emulator that runs the test.
+fn engine_command() -> Command {
+    let Some(emulator) = std::env::var_os("PLYLAB_EMULATOR") else { return Command::new(BINARY) };
+    let mut command = Command::new(emulator);
+    command.arg(BINARY);
+    command
+}
+
 struct Gui {
     engine: Child,
     lines: Receiver<String>,
@@ -20,7 +28,7 @@ struct Gui {
 impl Gui {
     fn start() -> Self {
         let mut engine =
-            Command::new(BINARY).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+            engine_command().stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (output, (sender, lines)) =
             (BufReader::new(engine.stdout.take().unwrap()), mpsc::channel());
         thread::spawn(move || output.lines().try_for_each(|line| sender.send(line.unwrap())));
@@ -135,6 +143,20 @@ fn options_change_the_lines_the_castling_and_the_weights() {
 }
 
 #[test]
+fn the_chances_follow_the_score_only_when_they_are_asked_for() {
+    let mut gui = Gui::start();
+    let mate = "position fen 6k1/5ppp/8/8/8/8/8/R3K3 w - -\ngo depth 3";
+    assert!(!gui.ask(mate, "bestmove").contains(" wdl "));
+    gui.send("setoption name UCI_ShowWDL value true");
+    assert!(gui.ask(mate, "bestmove").contains(" score mate 1 wdl 1000 0 0 nodes "));
+
+    let lines = gui.ask("position fen 3qk3/3pp3/8/8/8/8/3PP3/4K3 w - -\ngo depth 3", "bestmove");
+    let words = lines.rsplit_once(" wdl ").unwrap().1.split(' ').take(3);
+    let chances: Vec<u32> = words.map(|word| word.parse().unwrap()).collect();
+    assert!(chances.iter().sum::<u32>() == 1000 && chances[2] > 900, "{lines}");
+}
+
+#[test]
 fn junk_is_named_and_changes_nothing() {
     let mut gui = Gui::start();
     gui.send(b"\xff\xfe\0 what");
@@ -172,7 +194,7 @@ fn quit_and_a_closed_input_end_any_search() {
 fn bench_gives_the_recorded_node_count_on_the_fast_and_the_portable_path() {
     let recorded = include_str!("../data/bench.txt").trim();
     for variables in [vec![], vec![("PLYLAB_PORTABLE", "1")]] {
-        let output = Command::new(BINARY).arg("bench").envs(variables).output().unwrap();
+        let output = engine_command().arg("bench").envs(variables).output().unwrap();
         let text = String::from_utf8(output.stdout).unwrap();
         let words: Vec<&str> = text.split_whitespace().collect();
         assert_eq!([words[0], words[1], words[3]], [recorded, "nodes", "nps"]);

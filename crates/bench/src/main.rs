@@ -15,6 +15,7 @@ mod search;
 mod spsa;
 mod train;
 mod tune;
+mod win_rate;
 
 use std::process::ExitCode;
 
@@ -36,6 +37,7 @@ enum Benchmark {
     ScoreMap(score_map::Args),
     Norms(norms::Args),
     Spsa(spsa::Args),
+    WinRate(win_rate::Args),
 }
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -55,6 +57,7 @@ fn main() -> ExitCode {
         Benchmark::ScoreMap(args) => args.run(),
         Benchmark::Norms(args) => args.run(),
         Benchmark::Spsa(args) => args.run(),
+        Benchmark::WinRate(args) => args.run(),
     };
     result.map_or_else(
         |error| {

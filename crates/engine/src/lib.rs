@@ -21,6 +21,8 @@ mod score;
 mod search;
 mod syzygy;
 pub mod uci;
+#[doc(hidden)]
+pub mod wdl;
 
 pub use bench::{Bench, bench};
 pub use eval::Weights;

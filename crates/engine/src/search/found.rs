@@ -30,6 +30,8 @@ pub struct Found {
     pub elapsed: Duration,
     pub(crate) permille_full: u32,
     pub(crate) tablebase_hits: u64,
+    /// Whether the tablebases have the root, so that a draw is certain too.
+    pub(crate) is_solved: bool,
 }
 
 impl Found {

@@ -61,7 +61,7 @@ impl Solved {
                 line.score = score;
             }
         }
-        found.tablebase_hits += 1;
+        (found.tablebase_hits, found.is_solved) = (1, true);
         found
     }
 }

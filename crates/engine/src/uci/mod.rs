@@ -13,11 +13,11 @@ use std::{
     time::Duration,
 };
 
-use plylab_rules::{Game, Variant};
+use plylab_rules::{Game, Position, Variant};
 
 use self::input::Job;
 pub use self::options::{OptionError, declarations};
-use crate::{Bench, Engine, Found, Limits, Signals, bench};
+use crate::{Bench, Engine, Found, Limits, Signals, bench, wdl};
 
 /// Iterations that end sooner than this are sent together with a later line, in one write.
 const BATCH_TIME: Duration = Duration::from_millis(5);
@@ -27,8 +27,12 @@ pub fn serve() {
     let (sender, jobs) = mpsc::channel();
     let engine_thread = thread::current();
     thread::spawn(move || input::read(sender, &engine_thread));
-    let mut session =
-        Session { engine: Engine::default(), game: Some(Game::default()), is_chess960: false };
+    let mut session = Session {
+        engine: Engine::default(),
+        game: Some(Game::default()),
+        is_chess960: false,
+        shows_wdl: false,
+    };
     for job in jobs {
         match job {
             Job::Line(line) => session.obey(&line),
@@ -51,6 +55,7 @@ struct Session {
     /// `None` after a bad `position`, so that no move is given for the one before it.
     game: Option<Game>,
     is_chess960: bool,
+    shows_wdl: bool,
 }
 
 impl Session {
@@ -73,6 +78,9 @@ impl Session {
                 match self.engine.set_option(&name, value) {
                     Ok(()) if name.eq_ignore_ascii_case("UCI_Chess960") => {
                         self.is_chess960 = value.eq_ignore_ascii_case("true");
+                    }
+                    Ok(()) if name.eq_ignore_ascii_case("UCI_ShowWDL") => {
+                        self.shows_wdl = value.eq_ignore_ascii_case("true");
                     }
                     Ok(()) => {}
                     Err(error) => complain(error),
@@ -107,8 +115,10 @@ impl Session {
             if let Some(depth) = go.perft {
                 return say(&perft::answer(game.position(), depth, &signals));
             }
+            // A level's score is no search's, so the model says nothing of it.
+            let shows_wdl = self.shows_wdl && self.engine.strength.level().is_none();
             let found = self.engine.search_with(game, &go.limits, &signals, &mut |found| {
-                write_info(&mut text, found, variant);
+                write_info(&mut text, found, variant, shows_wdl.then(|| game.position()));
                 if found.elapsed >= BATCH_TIME {
                     say(&std::mem::take(&mut text));
                 }
@@ -134,15 +144,19 @@ impl Session {
     }
 }
 
-fn write_info(text: &mut String, found: &Found, variant: Variant) {
+/// With the `root`, each score is followed by its chances.
+fn write_info(text: &mut String, found: &Found, variant: Variant, root: Option<&Position>) {
     let (nodes, time) = (found.nodes, found.elapsed.as_millis());
     let nps = u128::from(nodes) * 1_000_000 / found.elapsed.as_micros().max(1);
     for (place, line) in (1..).zip(&found.lines) {
-        let _ = write!(
-            text,
-            "info depth {} seldepth {} multipv {place} score {} nodes {nodes} nps {nps} hashfull {} tbhits {} time {time} pv",
-            line.depth, found.deepest_ply, line.score, found.permille_full, found.tablebase_hits
-        );
+        let (depth, deepest, score) = (line.depth, found.deepest_ply, line.score);
+        let _ = write!(text, "info depth {depth} seldepth {deepest} multipv {place} score {score}");
+        if let Some([win, draw, loss]) = root.map(|it| wdl::permille(score, found.is_solved, it)) {
+            let _ = write!(text, " wdl {win} {draw} {loss}");
+        }
+        let (full, hits) = (found.permille_full, found.tablebase_hits);
+        let _ =
+            write!(text, " nodes {nodes} nps {nps} hashfull {full} tbhits {hits} time {time} pv");
         for mv in &line.moves {
             let _ = write!(text, " {}", mv.to_uci(variant));
         }

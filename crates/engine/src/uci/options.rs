@@ -67,6 +67,7 @@ pub fn declarations() -> String {
            option name Levels type string default <empty>\n\
            option name Ponder type check default false\n\
            option name UCI_Chess960 type check default false\n\
+           option name UCI_ShowWDL type check default false\n\
            option name SoftNodes type check default false\n\
            option name Weights type string default <empty>\n\
            option name EvalFile type string default <empty>\n\
@@ -108,8 +109,8 @@ impl Engine {
             "levels" => self.set_levels(Levels::shared(value)?),
             "seed" => self.strength.set_seed(number(SEED)? as u64),
             "softnodes" => self.has_soft_nodes = truth()?,
-            // These two change only what is said over UCI.
-            "ponder" | "uci_chess960" => _ = truth()?,
+            // These change only what is said over UCI.
+            "ponder" | "uci_chess960" | "uci_showwdl" => _ = truth()?,
             other => {
                 let param = PARAMS.iter().find(|param| param.name == other);
                 let param = param.ok_or_else(|| OptionError::Unknown(name.into()))?;
