@@ -42,8 +42,12 @@ impl Found {
 
     /// Puts `line` at `place`. It takes over from the older line of the same move, if there is
     /// one, so that no move is listed twice.
-    pub(super) fn replace_line(&mut self, place: usize, line: Line) {
+    pub(super) fn replace_line(&mut self, place: usize, mut line: Line) {
         let older = self.lines.iter().position(|other| other.moves[0] == line.moves[0]);
+        // A search that ends on a fail high has no reply to its move. The last one's is the best guess.
+        if let Some(older) = older.filter(|_| line.moves.len() == 1 && !line.score.is_decisive()) {
+            line.moves = std::mem::take(&mut self.lines[older].moves);
+        }
         if let Some(outdated) =
             older.or(self.lines.len().checked_sub(1).filter(|&last| last >= place))
         {

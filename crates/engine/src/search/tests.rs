@@ -162,6 +162,16 @@ fn multi_pv_gives_distinct_legal_lines_wherever_it_is_cut_off() {
 }
 
 #[test]
+fn a_move_that_keeps_the_lead_keeps_its_continuation_wherever_the_search_is_cut_off() {
+    // The score rises from one iteration to the next, so many of them fail high.
+    let game = game("8/6p1/8/2k4r/8/8/1P6/R3K3 w - -");
+    for nodes in (2_000..60_000).step_by(997) {
+        let line = Engine::default().search(&game, &Limits::default().nodes(nodes)).lines.remove(0);
+        assert!(line.moves.len() >= 3, "{nodes}: {line:?}");
+    }
+}
+
+#[test]
 fn a_level_that_searches_uses_the_linear_evaluation_and_full_strength_the_network() {
     let (game, limits) = (game(KIWIPETE), Limits::default().nodes(5_000));
     let lines = |mut engine: Engine| engine.search(&game, &limits).lines;
