@@ -121,6 +121,9 @@ impl Pupil {
         let mut skills: Vec<_> =
             Skill::ALL.into_iter().filter_map(|skill| self.compare(skill)).collect();
         skills.sort_by(|one, other| other.0.total_cmp(&one.0));
+        // Any other weakness also lets won games slip, so that cause is named before this effect.
+        skills
+            .sort_by_key(|(_, it)| it.standing != Standing::Worse || it.skill == Skill::Conversion);
         if is_chosen_by_result {
             skills.iter_mut().for_each(|(_, comparison)| comparison.standing = Standing::Unknown);
         }
