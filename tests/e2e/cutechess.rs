@@ -21,8 +21,9 @@ fn it_plays_the_games_of_the_same_match_and_prints_the_lines_that_scripts_parse(
     let flags = "-each proto=uci tc=inf option.Hash=1 -rounds 3 -games 2 -repeat -srand 7 \
                  -concurrency 2 -recover -maxmoves 40 -event Test -pgnout out.pgn";
     let ran = cutechess(&lab, ["nodes=900", "nodes=100"], flags).exits(0);
+    // cutechess-cli's 40 moves include the four of the opening.
     let same = "match --engine builtin,nodes=900 --engine builtin,nodes=100 --games 6 --seed 7 \
-                --max-moves 40 --json";
+                --max-moves 36 --json";
     let summary = lab.run(same).exits(0).json();
     let [wins, losses, draws] =
         ["wins", "losses", "draws"].map(|key| summary[key].as_u64().unwrap());
