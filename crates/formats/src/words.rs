@@ -54,7 +54,10 @@ mod tests {
     fn a_quoted_word_is_read_back_whole_on_either_system() {
         for word in ["", "a=b,c", r"C:\a b\", r"\\host", "it's", r#"say "$x""#, "#1", "~", "é\t"] {
             assert_eq!(shlex::split(&quote_for_posix(word)).unwrap(), [word]);
-            assert_eq!(split_keeping_backslashes(&quote_keeping_backslashes(word)).unwrap(), [word]);
+            assert_eq!(
+                split_keeping_backslashes(&quote_keeping_backslashes(word)).unwrap(),
+                [word]
+            );
         }
     }
 }

@@ -49,7 +49,11 @@ impl Tracer {
     pub(super) fn start(command: &str, watch: &Watch) -> Result<Self, Error> {
         // A path is taken whole, as its backslashes and spaces are no shell syntax.
         let is_path = std::path::Path::new(command).is_file();
-        let words = if is_path { Some(vec![command.to_owned()]) } else { plylab_formats::words::split(command) };
+        let words = if is_path {
+            Some(vec![command.to_owned()])
+        } else {
+            plylab_formats::words::split(command)
+        };
         let words = words.filter(|words| !words.is_empty());
         let words = words
             .ok_or_else(|| Error::Setting("--tracer is empty, or has an unclosed quote".into()))?;
