@@ -2,6 +2,8 @@
 
 use std::process::Stdio;
 
+use plylab_engine::nnue::Network;
+
 use crate::data::lab_with_games;
 
 const TRAIN: &str = "train d/games.viri --hidden 32 --batch-size 1000 --validation 0.2 --json";
@@ -90,6 +92,18 @@ fn wrong_settings_are_refused_by_name_and_a_start_is_kept_by_a_tiny_rate() {
     let flags = "--hidden 16 --start first/network.nnue --rate 1e-9 --final-rate 0";
     lab.run(&format!("train d/games.viri {flags} --out second")).exits(0);
     assert!(lab.bytes("first/network.nnue") == lab.bytes("second/network.nnue"));
+
+    let wider = flags.replace("--hidden 16", "--hidden 48");
+    lab.run(&format!("train d/games.viri {wider} --out wide")).exits(0);
+    let [narrow, wide] = ["first", "wide"]
+        .map(|run| Network::from_bytes(&lab.bytes(&format!("{run}/network.nnue"))).unwrap());
+    assert_eq!(wide.architecture().hidden(), 48);
+    for fen in
+        ["r1bq1rk1/pp3ppp/2n5/3p4/8/2N2N2/PP3PPP/R2QKB1R b KQ -", "8/5k2/8/8/2R5/1K6/7p/8 w - -"]
+    {
+        let position = fen.parse().unwrap();
+        assert_eq!(wide.evaluate(&position), narrow.evaluate(&position));
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! AdamW (Loshchilov and Hutter, 2019), with the weights clipped so that they can be quantised.
 
-use plylab_engine::nnue::Architecture;
+use plylab_engine::nnue::{Architecture, Network};
 use plylab_stats::Rng;
 
 use crate::{
@@ -37,6 +37,22 @@ pub(crate) fn random_weights(architecture: Architecture, seed: u64) -> Vec<f32> 
     let hidden_layer = uniform((Architecture::INPUTS + 1) * hidden, FIRST_HIDDEN_WEIGHT);
     let outputs = uniform(2 * hidden, 1.0 / (hidden as f64).sqrt());
     [hidden_layer, outputs.repeat(buckets), vec![0.0; buckets]].concat()
+}
+
+/// The weights of `start`, with more units if `architecture` is wider. Those start from random inputs
+/// and have no say in the output, so the wider network gives the same scores until it is trained.
+pub(crate) fn weights_from(start: &Network, architecture: Architecture, seed: u64) -> Vec<f32> {
+    let (narrow, wide) = (start.architecture().hidden(), architecture.hidden());
+    let (known, mut weights) = (Quantised::weights_of(start), random_weights(architecture, seed));
+    weights[(Architecture::INPUTS + 1) * wide..].fill(0.0);
+    let buckets = architecture.output_buckets();
+    let (known_rows, known_biases) = known.split_at(known.len() - buckets);
+    let (rows, biases) = weights.split_at_mut(architecture.parameters() - buckets);
+    for (row, known) in rows.chunks_mut(wide).zip(known_rows.chunks(narrow)) {
+        row[..narrow].copy_from_slice(known);
+    }
+    biases.copy_from_slice(known_biases);
+    weights
 }
 
 impl AdamW {

@@ -21,7 +21,7 @@ use crate::{
     data::Data,
     findings,
     kernel::{Kernel, Quantised},
-    optimiser::{AdamW, random_weights},
+    optimiser::{AdamW, random_weights, weights_from},
 };
 
 const CHECKPOINT_FILE: &str = "checkpoint.bin";
@@ -53,8 +53,10 @@ pub fn train(
 ) -> Result<Summary, Error> {
     settings.check()?;
     let start = settings.start.as_deref().map(|path| load_start(path, settings)).transpose()?;
-    let random = || random_weights(settings.architecture, settings.seed);
-    let first_weights = start.as_ref().map_or_else(random, Quantised::weights_of);
+    let first_weights = match &start {
+        Some(start) => weights_from(start, settings.architecture, settings.seed),
+        None => random_weights(settings.architecture, settings.seed),
+    };
     let mut manifest = Manifest::new(Kind::Train.name(), settings.seed, settings)?;
     manifest.settings["format"] = inputs.format.map(|format| format.to_string()).into();
     if !inputs.scores.is_default() {
@@ -87,8 +89,12 @@ pub fn train(
 
 fn load_start(path: &Path, settings: &Settings) -> Result<Network, Error> {
     let network = Network::load(path)?;
-    if network.architecture() != settings.architecture {
-        let (path, its, wanted) = (path.display(), network.architecture(), settings.architecture);
+    let (its, wanted) = (network.architecture(), settings.architecture);
+    if its.hidden() > wanted.hidden()
+        || its.is_mirrored() != wanted.is_mirrored()
+        || its.output_buckets() != wanted.output_buckets()
+    {
+        let path = path.display();
         return Err(Error::Setting(format!(
             "{path} is {its}, so it cannot be the start of {wanted}"
         )));
