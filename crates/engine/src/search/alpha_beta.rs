@@ -6,7 +6,6 @@ use plylab_rules::{Move, Position};
 use super::{
     Search, bare_king,
     node::Node,
-    pruning,
     table::{Bound, TtEntry},
 };
 use crate::{Score, nnue::Simd, score::MAX_PLY};
@@ -120,21 +119,6 @@ impl<I: Simd> Search<'_, I> {
         Some(score)
     }
 
-    /// A quiet move earns history by how much it raised the evaluation, long before it refutes anything.
-    #[inline(always)]
-    fn credit_last_move(&mut self, node: &Node) {
-        let (before, after) = (self.worker.stack.parent_eval(node.ply), -node.eval);
-        // A side in check has no evaluation, which reads as a mate.
-        if let Some(quiet) = node.reached_by
-            && !before.is_decisive()
-            && !after.is_decisive()
-        {
-            let most = self.params.gain_history_limit;
-            let bonus = self.params.gain_history * (after.0 - before.0) / 10;
-            self.worker.history.reward_alone(quiet, bonus.clamp(-most, most));
-        }
-    }
-
     /// The entries after the hash move and after a pass can load while the node is evaluated.
     #[inline(always)]
     fn prefetch_first_children(&self, node: &Node, entry: Option<TtEntry>) {
@@ -145,27 +129,5 @@ impl<I: Simd> Search<'_, I> {
         if node.depth >= self.params.null_move_depth {
             self.table.prefetch(node.position, None);
         }
-    }
-
-    /// A score that is likely enough without searching any move.
-    #[inline(always)]
-    fn shortcut(&mut self, node: &Node) -> Option<Score> {
-        if let Some(score) = pruning::reverse_futility(node, &self.params) {
-            return Some(score);
-        }
-        self.null_move(node)
-    }
-
-    /// A position that holds beta even after a pass will hold it with a move.
-    #[inline(always)]
-    fn null_move(&mut self, node: &Node) -> Option<Score> {
-        let depth = pruning::null_move_depth(node, &self.params)?;
-        if self.worker.stack.has_just_passed(node.ply) {
-            return None;
-        }
-        let passed = node.position.after_null_move()?;
-        self.descend(node.position, node.ply, None);
-        let score = -self.score(node.child(&passed, depth));
-        (score >= node.beta).then_some(if score.is_decisive() { node.beta } else { score })
     }
 }

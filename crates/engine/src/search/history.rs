@@ -101,8 +101,7 @@ impl History {
     }
 
     #[inline(always)]
-    fn rows(&self, context: &Context) -> [usize; 2] {
-        let [last, before] = context.earlier;
+    fn rows(&self, [last, before]: [Played; 2]) -> [usize; 2] {
         [(2 * usize::from(last.0)) & self.mask, (2 * usize::from(before.0) + 1) & self.mask]
     }
 
@@ -113,7 +112,7 @@ impl History {
         position: &'a Position,
         context: &Context,
     ) -> impl Fn(Move) -> i32 + use<'a> {
-        let [last, before] = self.rows(context);
+        let [last, before] = self.rows(context.earlier);
         let (last, before) = (&self.continuations[last], &self.continuations[before]);
         let quiet = &self.quiet[position.turn().index()];
         let threats = context.threats;
@@ -125,17 +124,13 @@ impl History {
         }
     }
 
+    /// `earlier` are the two moves before it, the last first.
     #[inline(always)]
-    pub(super) fn reward_quiet(
-        &mut self,
-        position: &Position,
-        context: &Context,
-        mv: Move,
-        bonus: i32,
-    ) {
-        self.reward_alone(context.quiet_move(position, mv), bonus);
-        for row in self.rows(context) {
-            reward(&mut self.continuations[row], position, mv, bonus);
+    pub(super) fn reward_quiet(&mut self, quiet: QuietMove, earlier: [Played; 2], bonus: i32) {
+        self.reward_alone(quiet, bonus);
+        let [_, role, to] = quiet.played.indices();
+        for row in self.rows(earlier) {
+            nudge(&mut self.continuations[row][role][to], bonus);
         }
     }
 
@@ -150,11 +145,6 @@ impl History {
 #[inline(always)]
 fn exposure(mv: Move, threats: Bitboard) -> usize {
     2 * usize::from(threats.contains(mv.from())) + usize::from(threats.contains(mv.to()))
-}
-
-#[inline(always)]
-fn reward(table: &mut ByMove, position: &Position, mv: Move, bonus: i32) {
-    nudge(&mut table[position.mover(mv).index()][mv.to().index()], bonus);
 }
 
 /// The nearer a value is to the end of its range, the less it moves that way.

@@ -1,11 +1,11 @@
-//! The search of a node's moves, and what is learned from it.
+//! The search of a node's moves.
 
-use arrayvec::ArrayVec;
 use plylab_rules::Move;
 
 use super::{
     Search,
     history::Context,
+    learning::Failed,
     node::{Candidate, Node},
     picker::MovePicker,
     pruning,
@@ -13,9 +13,6 @@ use super::{
     table::{Bound, TtEntry},
 };
 use crate::{Score, nnue::Simd};
-
-/// The moves that are remembered, to be marked down if a later one fails high.
-type Failed = ArrayVec<Move, 32>;
 
 impl<I: Simd> Search<'_, I> {
     /// `eval` is the evaluation to store, and `entry` what the transposition table held.
@@ -43,13 +40,9 @@ impl<I: Simd> Search<'_, I> {
             if Some(mv) == node.excluded {
                 continue;
             }
-            let mut candidate = Candidate::new(position, mv, tried);
+            let mut candidate = self.size_up(&node, &context, mv, tried);
             candidate.extension = if Some(mv) == hash_move { extension } else { 0 };
             tried += 1;
-            if !candidate.is_noisy {
-                candidate.history = self.worker.history.of_quiet(position, &context)(mv);
-                candidate.quiet = Some(context.quiet_move(position, mv));
-            }
             if may_prune
                 && !found.score.is_lost()
                 && self.is_pruned(&node, &context, &candidate, &mut picker)
@@ -91,6 +84,23 @@ impl<I: Simd> Search<'_, I> {
         self.table.store(position.key(), ply, found);
         self.correct_evaluation(&node, &found);
         found.score
+    }
+
+    /// `place` is the number of moves that came before `mv`.
+    #[inline(always)]
+    pub(super) fn size_up(
+        &self,
+        node: &Node,
+        context: &Context,
+        mv: Move,
+        place: i32,
+    ) -> Candidate {
+        let (position, is_noisy) = (node.position, node.position.is_noisy(mv));
+        let history =
+            if is_noisy { 0 } else { self.worker.history.of_quiet(position, context)(mv) };
+        let quiet = (!is_noisy).then(|| context.quiet_move(position, mv));
+        let reduction = pruning::base_reduction(node.depth, place, history, &self.params);
+        Candidate { mv, place, is_noisy, quiet, reduction, extension: 0 }
     }
 
     /// Quiet moves come in the order of their history, so once one is futile or late the rest are too.
@@ -138,41 +148,5 @@ impl<I: Simd> Search<'_, I> {
             }
         }
         -self.score(Node { reached_by, ..node.child(&child, depth) })
-    }
-
-    #[inline(always)]
-    fn remember_refutation(
-        &mut self,
-        node: &Node,
-        context: &Context,
-        refutation: &Candidate,
-        failed: &Failed,
-    ) {
-        if refutation.is_noisy {
-            return;
-        }
-        let (position, history) = (node.position, &mut self.worker.history);
-        let bonus = self.params.history_bonus * node.depth;
-        self.worker.stack.set_killer(node.ply, refutation.mv);
-        history.reward_quiet(position, context, refutation.mv, bonus);
-        for &other in failed {
-            if !position.is_noisy(other) {
-                history.reward_quiet(position, context, other, -bonus);
-            }
-        }
-    }
-
-    /// A score shows the evaluation to be off, unless a capture explains it or it is only a bound
-    /// that the evaluation keeps to.
-    #[inline(always)]
-    fn correct_evaluation(&mut self, node: &Node, found: &TtEntry) {
-        let position = node.position;
-        let is_tactical = position.is_check()
-            || found.score.is_decisive()
-            || found.mv.is_some_and(|mv| position.is_noisy(mv));
-        if !is_tactical && found.cuts_off(node.eval) {
-            let last = self.worker.stack.earlier_moves(node.ply)[0];
-            self.worker.corrections.learn(position, last, found.score.0 - node.eval.0, node.depth);
-        }
     }
 }

@@ -72,17 +72,10 @@ pub(super) struct Candidate {
     /// How many moves came before it.
     pub(super) place: i32,
     pub(super) is_noisy: bool,
-    /// How well it has done elsewhere, if it is quiet.
-    pub(super) history: i32,
-    /// Its place in the history, if it is quiet and below the root.
+    /// Its place in the history, if it is quiet.
     pub(super) quiet: Option<QuietMove>,
+    /// Hundredths of a ply to take off its depth, for its place and its history.
+    pub(super) reduction: i32,
     /// Plies to add to its depth.
     pub(super) extension: i32,
-}
-
-impl Candidate {
-    #[inline(always)]
-    pub(super) fn new(position: &Position, mv: Move, place: i32) -> Self {
-        Self { mv, place, is_noisy: position.is_noisy(mv), history: 0, quiet: None, extension: 0 }
-    }
 }

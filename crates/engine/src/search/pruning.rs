@@ -34,11 +34,12 @@ pub(super) fn null_move_depth(node: &Node, params: &Params) -> Option<i32> {
     })
 }
 
-/// Far below alpha, a quiet move that will get little depth will not catch up.
+/// A quiet move that will get little depth will not catch up from far below alpha.
 #[inline(always)]
 pub(super) fn is_futile(node: &Node, candidate: &Candidate, params: &Params) -> bool {
-    let depth = likely_depth(node, candidate, params);
-    depth <= params.futility_depth && node.eval + params.futility_margin * (depth + 1) <= node.alpha
+    let depth = likely_depth(node, candidate);
+    let is_behind = node.eval + params.futility_margin * (depth + 1) <= node.alpha;
+    is_behind && depth <= params.futility_depth
 }
 
 /// After enough moves at low depth, the quiet ones that are left rarely matter.
@@ -53,7 +54,7 @@ pub(super) fn loses_too_much(node: &Node, candidate: &Candidate, params: &Params
     let allowance = if candidate.is_noisy {
         params.noisy_exchange_margin * node.depth
     } else {
-        params.quiet_exchange_margin * likely_depth(node, candidate, params).pow(2)
+        params.quiet_exchange_margin * likely_depth(node, candidate).pow(2)
     };
     node.depth <= params.exchange_depth
         && !exchange::gains_at_least(node.position, candidate.mv, -allowance)
@@ -70,7 +71,7 @@ pub(super) fn late_move_reduction(
     if node.depth < 3 || candidate.place < 2 || candidate.is_noisy {
         return 0;
     }
-    let hundredths = base_reduction(node, candidate, params)
+    let hundredths = candidate.reduction
         - params.reduction_check * i32::from(gives_check)
         - params.reduction_pv * i32::from(node.is_pv())
         + params.reduction_worsening * i32::from(!node.is_improving);
@@ -79,16 +80,16 @@ pub(super) fn late_move_reduction(
 
 /// About the depth that a quiet move will get, once it is reduced. Other engines call it `lmrDepth`.
 #[inline(always)]
-fn likely_depth(node: &Node, candidate: &Candidate, params: &Params) -> i32 {
-    (node.depth - base_reduction(node, candidate, params) / 100).max(0)
+fn likely_depth(node: &Node, candidate: &Candidate) -> i32 {
+    (node.depth - candidate.reduction / 100).max(0)
 }
 
 /// Hundredths of a ply, for the move's place in the order and for its history.
 #[inline(always)]
-fn base_reduction(node: &Node, candidate: &Candidate, params: &Params) -> i32 {
-    let logs = log(node.depth) * log(candidate.place + 1) / LOG_SCALE;
+pub(super) fn base_reduction(depth: i32, place: i32, history: i32, params: &Params) -> i32 {
+    let logs = log(depth) * log(place + 1) / LOG_SCALE;
     params.reduction_base + params.reduction_slope * logs / LOG_SCALE
-        - params.reduction_history * candidate.history / MAX_HISTORY
+        - params.reduction_history * history / MAX_HISTORY
 }
 
 const LOG_SCALE: i32 = 256;

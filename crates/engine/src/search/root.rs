@@ -2,11 +2,7 @@
 
 use plylab_rules::{Move, Position};
 
-use super::{
-    Found, Limits, Line, Search,
-    node::{Candidate, Node},
-    picker::MovePicker,
-};
+use super::{Found, Limits, Line, Search, node::Node, picker::MovePicker};
 use crate::{Score, nnue::Simd, score::MAX_PLY};
 
 impl<I: Simd> Search<'_, I> {
@@ -119,10 +115,11 @@ impl<I: Simd> Search<'_, I> {
         let mut has_line = false;
         let eval = self.static_eval(node.position, 0, None);
         node.is_improving = self.worker.stack.note_eval(0, eval);
+        let context = self.worker.stack.context(node.position, 0);
         for tried in 0..moves.len() {
             let nodes = self.budget.nodes;
-            let score =
-                self.search_move(&node, &Candidate::new(node.position, moves[tried], tried as i32));
+            let candidate = self.size_up(&node, &context, moves[tried], tried as i32);
+            let score = self.search_move(&node, &candidate);
             self.pace.charge(moves[tried], self.budget.nodes - nodes);
             if self.budget.is_spent {
                 break;
