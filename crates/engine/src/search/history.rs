@@ -1,6 +1,6 @@
 //! How well each move has done in this game's searches.
 
-use plylab_rules::{Bitboard, Move, Position};
+use plylab_rules::{Bitboard, Move, Position, Role};
 
 use super::node::Candidate;
 
@@ -69,6 +69,8 @@ impl Context {
 pub(super) struct History {
     /// By side, and by whether the move starts and whether it ends on a square under attack.
     quiet: [[ByMove; 4]; 2],
+    /// By side and by victim. A promotion that takes nothing has the place of the king.
+    noisy: [[ByMove; 6]; 2],
     /// By an earlier move. A small search has fewer than there are moves, and lets moves share one.
     continuations: Vec<ByMove>,
     mask: usize,
@@ -76,11 +78,13 @@ pub(super) struct History {
 
 impl History {
     pub(super) fn new() -> Self {
-        Self { quiet: [[UNTRIED; 4]; 2], continuations: Vec::new(), mask: 0 }
+        let (quiet, noisy) = ([[UNTRIED; 4]; 2], [[UNTRIED; 6]; 2]);
+        Self { quiet, noisy, continuations: Vec::new(), mask: 0 }
     }
 
     pub(super) fn clear(&mut self) {
         self.quiet.as_flattened_mut().fill(UNTRIED);
+        self.noisy.as_flattened_mut().fill(UNTRIED);
         self.continuations.clear();
     }
 
@@ -140,6 +144,24 @@ impl History {
         let [side, role, to] = quiet.played.indices();
         nudge(&mut self.quiet[side][usize::from(quiet.exposure)][role][to], bonus);
     }
+
+    /// The history of a capture or a promotion, within [`MAX_HISTORY`].
+    #[inline(always)]
+    pub(super) fn of_noisy(&self, position: &Position, mv: Move) -> i32 {
+        let table = &self.noisy[position.turn().index()][victim(position, mv)];
+        table[position.mover(mv).index()][mv.to().index()].into()
+    }
+
+    #[inline(always)]
+    pub(super) fn reward_noisy(&mut self, position: &Position, mv: Move, bonus: i32) {
+        let table = &mut self.noisy[position.turn().index()][victim(position, mv)];
+        nudge(&mut table[position.mover(mv).index()][mv.to().index()], bonus);
+    }
+}
+
+#[inline(always)]
+fn victim(position: &Position, mv: Move) -> usize {
+    position.captured(mv).unwrap_or(Role::King).index()
 }
 
 #[inline(always)]

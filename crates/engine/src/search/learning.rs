@@ -38,13 +38,19 @@ impl<I: Simd> Search<'_, I> {
         refutation: &Candidate,
         failed: &Failed,
     ) {
-        let Some(quiet) = refutation.quiet else { return };
         let (position, history) = (node.position, &mut self.worker.history);
         let bonus = self.params.history_bonus * node.depth;
-        self.worker.stack.set_killer(node.ply, refutation.mv);
-        history.reward_quiet(quiet, context.earlier, bonus);
+        if let Some(quiet) = refutation.quiet {
+            self.worker.stack.set_killer(node.ply, refutation.mv);
+            history.reward_quiet(quiet, context.earlier, bonus);
+        } else {
+            history.reward_noisy(position, refutation.mv, bonus);
+        }
+        // A quiet move is not to blame for a position that called for a capture.
         for &other in failed {
-            if !position.is_noisy(other) {
+            if position.is_noisy(other) {
+                history.reward_noisy(position, other, -bonus);
+            } else if !refutation.is_noisy {
                 history.reward_quiet(context.quiet_move(position, other), context.earlier, -bonus);
             }
         }

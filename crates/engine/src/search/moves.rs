@@ -96,11 +96,14 @@ impl<I: Simd> Search<'_, I> {
         place: i32,
     ) -> Candidate {
         let (position, is_noisy) = (node.position, node.position.is_noisy(mv));
-        let history =
-            if is_noisy { 0 } else { self.worker.history.of_quiet(position, context)(mv) };
+        let history = if is_noisy {
+            self.worker.history.of_noisy(position, mv)
+        } else {
+            self.worker.history.of_quiet(position, context)(mv)
+        };
         let quiet = (!is_noisy).then(|| context.quiet_move(position, mv));
         let reduction = pruning::base_reduction(node.depth, place, history, &self.params);
-        Candidate { mv, place, is_noisy, quiet, reduction, extension: 0 }
+        Candidate { mv, place, is_noisy, history, quiet, reduction, extension: 0 }
     }
 
     /// Quiet moves come in the order of their history, so once one is futile or late the rest are too.

@@ -72,6 +72,8 @@ pub(super) struct Candidate {
     /// How many moves came before it.
     pub(super) place: i32,
     pub(super) is_noisy: bool,
+    /// How well it has done elsewhere.
+    pub(super) history: i32,
     /// Its place in the history, if it is quiet.
     pub(super) quiet: Option<QuietMove>,
     /// Hundredths of a ply to take off its depth, for its place and its history.

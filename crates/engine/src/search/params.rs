@@ -56,6 +56,8 @@ params! {
     exchange_depth = 8 in 0..=16;
     /// Centipawns that a capture may lose, for each ply of depth.
     noisy_exchange_margin = 90 in 0..=400;
+    /// Centipawns more for the best history.
+    noisy_exchange_history = 80 in 0..=400;
     /// Centipawns that a quiet move may lose, times the depth squared.
     quiet_exchange_margin = 20 in 0..=200;
     singular_depth = 6 in 3..=99;

@@ -5,7 +5,7 @@ use plylab_rules::{Color, MAX_MOVES, Move, Position, Role};
 use plylab_tactics::exchange;
 
 use super::{
-    history::{Context, History},
+    history::{Context, History, MAX_HISTORY},
     table::TranspositionTable,
 };
 
@@ -21,6 +21,8 @@ enum Stage {
 const KILLER_RANK: i32 = 30_000;
 /// Quiet moves rank within three times the greatest history, and so above these.
 const LOSING_NOISY_RANKS: std::ops::Range<i32> = -32_000..-26_000;
+/// At this, the best history makes as much of a capture as a rook more for its victim.
+const NOISY_HISTORY_DIVISOR: i32 = 8;
 
 /// The bits of a move that mirror both of its squares top to bottom.
 const MIRROR: u16 = 56 | 56 << 6;
@@ -144,16 +146,18 @@ impl MovePicker {
                 #[inline(always)]
                 |mv| {
                     table.prefetch(position, Some(mv));
-                    self.add(mv, noisy_rank(position, mv), tie_break);
+                    self.add(mv, noisy_rank(position, history, mv), tie_break);
                 },
             );
         }
         while self.stage == Stage::WinningNoisy {
             match self.take_best(0).and_then(|[best, _]| best.mv(tie_break)) {
                 Some(mv) if is_sound(position, mv) => return Some(mv),
-                Some(mv) if self.wants_losing => {
-                    self.add(mv, LOSING_NOISY_RANKS.start + noisy_rank(position, mv), tie_break)
-                }
+                Some(mv) if self.wants_losing => self.add(
+                    mv,
+                    LOSING_NOISY_RANKS.start + noisy_rank(position, history, mv),
+                    tie_break,
+                ),
                 Some(_) => {}
                 None => self.stage = Stage::GenerateQuiet,
             }
@@ -198,12 +202,13 @@ impl MovePicker {
     }
 }
 
-/// Most valuable victim first, and then least valuable attacker.
+/// By the victim and the history, and then least valuable attacker first. It is never negative.
 #[inline(always)]
-fn noisy_rank(position: &Position, mv: Move) -> i32 {
+fn noisy_rank(position: &Position, history: &History, mv: Move) -> i32 {
     let gain = position.captured(mv).map_or(0, exchange::value)
         + mv.promotion().map_or(0, exchange::value);
-    gain + (Role::King.index() - position.mover(mv).index()) as i32
+    let history = (MAX_HISTORY + history.of_noisy(position, mv)) / NOISY_HISTORY_DIVISOR;
+    2 * gain + history + (Role::King.index() - position.mover(mv).index()) as i32
 }
 
 #[inline(always)]

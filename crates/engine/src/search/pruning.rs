@@ -53,6 +53,7 @@ pub(super) fn is_late(node: &Node, tried: i32, params: &Params) -> bool {
 pub(super) fn loses_too_much(node: &Node, candidate: &Candidate, params: &Params) -> bool {
     let allowance = if candidate.is_noisy {
         params.noisy_exchange_margin * node.depth
+            + params.noisy_exchange_history * candidate.history / MAX_HISTORY
     } else {
         params.quiet_exchange_margin * likely_depth(node, candidate).pow(2)
     };
