@@ -42,6 +42,7 @@ impl<I: Simd> Search<'_, I> {
             }
             let mut candidate = self.size_up(&node, &context, mv, tried);
             candidate.extension = if Some(mv) == hash_move { extension } else { 0 };
+            candidate.is_sound = picker.gave_sound_move();
             tried += 1;
             if may_prune
                 && !found.score.is_lost()
@@ -103,7 +104,7 @@ impl<I: Simd> Search<'_, I> {
         };
         let quiet = (!is_noisy).then(|| context.quiet_move(position, mv));
         let reduction = pruning::base_reduction(node.depth, place, history, &self.params);
-        Candidate { mv, place, is_noisy, history, quiet, reduction, extension: 0 }
+        Candidate { mv, place, is_noisy, is_sound: false, history, quiet, reduction, extension: 0 }
     }
 
     /// Quiet moves come in the order of their history, so once one is futile or late the rest are too.
@@ -117,7 +118,7 @@ impl<I: Simd> Search<'_, I> {
     ) -> bool {
         let is_futile = !candidate.is_noisy && pruning::is_futile(node, candidate, &self.params);
         let is_pruned = is_futile
-            || (!picker.gave_sound_move()
+            || (!candidate.is_sound
                 && !context.is_out_of_reach(candidate)
                 && pruning::loses_too_much(node, candidate, &self.params));
         if is_futile || (is_pruned && pruning::is_late(node, candidate.place + 1, &self.params)) {

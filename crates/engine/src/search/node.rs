@@ -72,6 +72,8 @@ pub(super) struct Candidate {
     /// How many moves came before it.
     pub(super) place: i32,
     pub(super) is_noisy: bool,
+    /// Whether it is a capture or a promotion that is taken to lose nothing.
+    pub(super) is_sound: bool,
     /// How well it has done elsewhere.
     pub(super) history: i32,
     /// Its place in the history, if it is quiet.

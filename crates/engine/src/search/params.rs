@@ -71,6 +71,8 @@ params! {
     reduction_pv = 100 in 0..=300;
     /// Hundredths of a ply less for a move that gives check.
     reduction_check = 100 in 0..=300;
+    /// Hundredths of a ply less for a capture that loses material.
+    reduction_noisy = 100 in 0..=500;
     /// Hundredths of a ply more when the evaluation has not risen.
     reduction_worsening = 50 in 0..=300;
     /// Hundredths of a ply less for each full table's worth of history.

@@ -69,10 +69,11 @@ pub(super) fn late_move_reduction(
     gives_check: bool,
     params: &Params,
 ) -> i32 {
-    if node.depth < 3 || candidate.place < 2 || candidate.is_noisy {
+    if node.depth < 3 || candidate.place <= i32::from(node.is_pv()) || candidate.is_sound {
         return 0;
     }
     let hundredths = candidate.reduction
+        - params.reduction_noisy * i32::from(candidate.is_noisy)
         - params.reduction_check * i32::from(gives_check)
         - params.reduction_pv * i32::from(node.is_pv())
         + params.reduction_worsening * i32::from(!node.is_improving);

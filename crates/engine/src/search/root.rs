@@ -118,7 +118,9 @@ impl<I: Simd> Search<'_, I> {
         let context = self.worker.stack.context(node.position, 0);
         for tried in 0..moves.len() {
             let nodes = self.budget.nodes;
-            let candidate = self.size_up(&node, &context, moves[tried], tried as i32);
+            let mut candidate = self.size_up(&node, &context, moves[tried], tried as i32);
+            // A sacrifice at the root gets the whole depth.
+            candidate.is_sound = candidate.is_noisy;
             let score = self.search_move(&node, &candidate);
             self.pace.charge(moves[tried], self.budget.nodes - nodes);
             if self.budget.is_spent {
