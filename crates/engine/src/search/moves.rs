@@ -143,7 +143,8 @@ impl<I: Simd> Search<'_, I> {
                 0
             };
             let scout = Node { reached_by, ..node.scout(&child, depth) };
-            let mut score = -self.score(Node { depth: depth - reduction, ..scout });
+            let expects_cut = scout.expects_cut || reduction > 0;
+            let mut score = -self.score(Node { depth: depth - reduction, expects_cut, ..scout });
             if score > node.alpha && reduction > 0 {
                 score = -self.score(scout);
             }

@@ -17,6 +17,8 @@ pub(super) struct Node<'a> {
     pub(super) eval: Score,
     /// Whether the evaluation has risen since this side's last move.
     pub(super) is_improving: bool,
+    /// Whether it is expected to fail high: a cut node, as against an all node or a PV node.
+    pub(super) expects_cut: bool,
     /// A move to leave out, to see how good the others are.
     pub(super) excluded: Option<Move>,
     /// The move that led here, if it was quiet.
@@ -41,6 +43,7 @@ impl<'a> Node<'a> {
             beta,
             eval,
             is_improving: false,
+            expects_cut: false,
             excluded: None,
             reached_by: None,
         }
@@ -55,13 +58,16 @@ impl<'a> Node<'a> {
     /// The node at `position`, a ply below this one, with the whole window.
     #[inline(always)]
     pub(super) fn child<'b>(&self, position: &'b Position, depth: i32) -> Node<'b> {
-        Node::new(position, depth, self.ply + 1, -self.beta, -self.alpha)
+        let child = Node::new(position, depth, self.ply + 1, -self.beta, -self.alpha);
+        let expects_cut = !self.is_pv() && !self.expects_cut;
+        Node { expects_cut, ..child }
     }
 
     /// The same with the window closed, to learn only whether the move beats alpha.
     #[inline(always)]
     pub(super) fn scout<'b>(&self, position: &'b Position, depth: i32) -> Node<'b> {
-        Node::new(position, depth, self.ply + 1, -self.alpha - 1, -self.alpha)
+        let (alpha, expects_cut) = (-self.alpha - 1, !self.expects_cut);
+        Node { alpha, expects_cut, ..self.child(position, depth) }
     }
 }
 

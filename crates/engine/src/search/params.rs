@@ -73,6 +73,8 @@ params! {
     reduction_check = 100 in 0..=300;
     /// Hundredths of a ply less for a capture that loses material.
     reduction_noisy = 100 in 0..=500;
+    /// Hundredths of a ply more at a node that is expected to fail high.
+    reduction_cut = 100 in 0..=300;
     /// Hundredths of a ply more when the evaluation has not risen.
     reduction_worsening = 50 in 0..=300;
     /// Hundredths of a ply less for each full table's worth of history.

@@ -22,7 +22,7 @@ impl<I: Simd> Search<'_, I> {
         }
         let passed = node.position.after_null_move()?;
         self.descend(node.position, node.ply, None);
-        let score = -self.score(node.child(&passed, depth));
+        let score = -self.score(Node { expects_cut: false, ..node.child(&passed, depth) });
         (score >= node.beta).then_some(if score.is_decisive() { node.beta } else { score })
     }
 }

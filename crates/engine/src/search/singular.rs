@@ -33,14 +33,9 @@ impl<I: Simd> Search<'_, I> {
         };
         let Some(entry) = entry.filter(is_worth_testing) else { return Singularity::Extended(0) };
         let singular_beta = entry.score - self.params.singular_margin * node.depth;
-        let others = Node::new(
-            node.position,
-            (node.depth - 1) / 2,
-            node.ply,
-            singular_beta - 1,
-            singular_beta,
-        );
-        match self.score(Node { excluded: entry.mv, ..others }) {
+        let (depth, alpha, beta) = ((node.depth - 1) / 2, singular_beta - 1, singular_beta);
+        match self.score(Node { depth, alpha, beta, excluded: entry.mv, reached_by: None, ..*node })
+        {
             score if score < singular_beta => Singularity::Extended(1),
             _ if singular_beta >= node.beta => Singularity::MultiCut(singular_beta),
             _ => Singularity::Extended(-i32::from(entry.score >= node.beta)),
