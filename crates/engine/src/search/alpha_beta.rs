@@ -6,6 +6,7 @@ use plylab_rules::{Move, Position};
 use super::{
     Search, bare_king,
     node::Node,
+    pruning,
     table::{Bound, TtEntry},
 };
 use crate::{Score, nnue::Simd, score::MAX_PLY};
@@ -106,6 +107,9 @@ impl<I: Simd> Search<'_, I> {
         }
         // A node that stands above beta is likely to fail high, so it gets the same patience.
         node.is_improving |= node.eval >= node.beta;
+        if self.prunes && pruning::is_unprepared(&node, entry, &self.params) {
+            node.depth -= 1;
+        }
         self.search_moves(node, eval, entry)
     }
 

@@ -48,6 +48,8 @@ params! {
     null_move_reduction = 3 in 1..=6;
     /// Plies of depth for each further ply of reduction.
     null_move_divisor = 4 in 1..=12;
+    /// From this depth, a node with no hash move is searched a ply less.
+    unprepared_depth = 4 in 2..=12;
     futility_depth = 7 in 0..=12;
     /// Centipawns for each ply of depth, and one more.
     futility_margin = 80 in 0..=400;

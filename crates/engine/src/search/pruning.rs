@@ -9,6 +9,7 @@ use super::{
     history::MAX_HISTORY,
     node::{Candidate, Node},
     params::Params,
+    table::TtEntry,
 };
 use crate::Score;
 
@@ -32,6 +33,16 @@ pub(super) fn null_move_depth(node: &Node, params: &Params) -> Option<i32> {
     applies.then(|| {
         node.depth - 1 - params.null_move_reduction - node.depth / params.null_move_divisor
     })
+}
+
+/// A node that ought to have a best move, and has none in the table, is searched a ply less. That is
+/// cheaper, and leaves a move for the next visit. Other engines call it an internal iterative reduction.
+#[inline(always)]
+pub(super) fn is_unprepared(node: &Node, entry: Option<TtEntry>, params: &Params) -> bool {
+    node.depth >= params.unprepared_depth
+        && (node.is_pv() || node.expects_cut)
+        && node.excluded.is_none()
+        && entry.is_none_or(|entry| entry.mv.is_none())
 }
 
 /// A quiet move that will get little depth will not catch up from far below alpha.
