@@ -13,7 +13,7 @@ const DEPTH_SHORTFALL: i32 = 3;
 
 /// How the hash move compares with the other moves.
 pub(super) enum Singularity {
-    /// It is to be searched this many plies deeper.
+    /// It is to be searched this many plies deeper, or less deep if that is negative.
     Extended(i32),
     /// Another move beats beta as well, so the node is cut off with this score.
     MultiCut(Score),
@@ -38,7 +38,9 @@ impl<I: Simd> Search<'_, I> {
         {
             score if score < singular_beta => Singularity::Extended(1),
             _ if singular_beta >= node.beta => Singularity::MultiCut(singular_beta),
-            _ => Singularity::Extended(-i32::from(entry.score >= node.beta)),
+            // Another move is likely to fail high as well, so this one needs no full proof.
+            _ if entry.score >= node.beta || node.expects_cut => Singularity::Extended(-2),
+            _ => Singularity::Extended(0),
         }
     }
 }
