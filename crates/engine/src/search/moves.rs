@@ -152,6 +152,7 @@ impl<I: Simd> Search<'_, I> {
                 return score;
             }
         }
-        -self.score(Node { reached_by, ..node.child(&child, depth) })
+        let double_extensions = node.double_extensions + i32::from(candidate.extension > 1);
+        -self.score(Node { reached_by, double_extensions, ..node.child(&child, depth) })
     }
 }

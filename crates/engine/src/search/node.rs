@@ -19,6 +19,8 @@ pub(super) struct Node<'a> {
     pub(super) is_improving: bool,
     /// Whether it is expected to fail high: a cut node, as against an all node or a PV node.
     pub(super) expects_cut: bool,
+    /// The moves on the path to it that were extended by two plies.
+    pub(super) double_extensions: i32,
     /// A move to leave out, to see how good the others are.
     pub(super) excluded: Option<Move>,
     /// The move that led here, if it was quiet.
@@ -44,6 +46,7 @@ impl<'a> Node<'a> {
             eval,
             is_improving: false,
             expects_cut: false,
+            double_extensions: 0,
             excluded: None,
             reached_by: None,
         }
@@ -60,7 +63,7 @@ impl<'a> Node<'a> {
     pub(super) fn child<'b>(&self, position: &'b Position, depth: i32) -> Node<'b> {
         let child = Node::new(position, depth, self.ply + 1, -self.beta, -self.alpha);
         let expects_cut = !self.is_pv() && !self.expects_cut;
-        Node { expects_cut, ..child }
+        Node { expects_cut, double_extensions: self.double_extensions, ..child }
     }
 
     /// The same with the window closed, to learn only whether the move beats alpha.

@@ -65,6 +65,8 @@ params! {
     singular_depth = 6 in 3..=99;
     /// Centipawns for each ply of depth, by which the hash move must lead.
     singular_margin = 2 in 0..=20;
+    /// Centipawns more, by which it must lead to be extended twice.
+    double_margin = 25 in 0..=200;
     /// Hundredths of a ply.
     reduction_base = 75 in 0..=300;
     /// Hundredths of a ply for each unit of ln(depth) × ln(moves tried).

@@ -10,6 +10,8 @@ use crate::{Score, nnue::Simd};
 
 /// The hash move's score is trusted if it came from a search at most this much shallower.
 const DEPTH_SHORTFALL: i32 = 3;
+/// On one path. With no limit, the depth of a forced line could grow without end.
+const MAX_DOUBLE_EXTENSIONS: i32 = 6;
 
 /// How the hash move compares with the other moves.
 pub(super) enum Singularity {
@@ -34,8 +36,12 @@ impl<I: Simd> Search<'_, I> {
         let Some(entry) = entry.filter(is_worth_testing) else { return Singularity::Extended(0) };
         let singular_beta = entry.score - self.params.singular_margin * node.depth;
         let (depth, alpha, beta) = ((node.depth - 1) / 2, singular_beta - 1, singular_beta);
+        let may_double = !node.is_pv() && node.double_extensions < MAX_DOUBLE_EXTENSIONS;
         match self.score(Node { depth, alpha, beta, excluded: entry.mv, reached_by: None, ..*node })
         {
+            score if may_double && score < singular_beta - self.params.double_margin => {
+                Singularity::Extended(2)
+            }
             score if score < singular_beta => Singularity::Extended(1),
             _ if singular_beta >= node.beta => Singularity::MultiCut(singular_beta),
             // Another move is likely to fail high as well, so this one needs no full proof.
