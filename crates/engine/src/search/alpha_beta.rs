@@ -89,6 +89,7 @@ impl<I: Simd> Search<'_, I> {
         {
             return entry.score;
         }
+        node.was_pv |= entry.is_some_and(|entry| entry.was_pv);
         self.prefetch_first_children(&node, entry);
         let eval = self.static_eval(position, ply, entry);
         if let Some(score) = self.probe_tablebases(&node, eval) {
@@ -118,8 +119,8 @@ impl<I: Simd> Search<'_, I> {
     fn probe_tablebases(&mut self, node: &Node, eval: Score) -> Option<Score> {
         let score = self.tablebases?.score(node.position, node.ply)?;
         self.budget.count_tablebase_hit();
-        let entry = TtEntry { mv: None, score, eval, depth: MAX_PLY as i32, bound: Bound::Exact };
-        self.table.store(node.position.key(), node.ply, entry);
+        let entry = TtEntry::at_most(score, eval, MAX_PLY as i32, node.was_pv);
+        self.table.store(node.position.key(), node.ply, TtEntry { bound: Bound::Exact, ..entry });
         Some(score)
     }
 

@@ -32,8 +32,7 @@ impl<I: Simd> Search<'_, I> {
         };
         let context = self.worker.stack.context(position, ply);
         let mut picker = MovePicker::all(hash_move, self.worker.stack.killer(ply), context);
-        let mut found =
-            TtEntry { mv: None, score: -Score::INFINITE, eval, depth, bound: Bound::Upper };
+        let mut found = TtEntry::at_most(-Score::INFINITE, eval, depth, node.was_pv);
         let (mut tried, mut failed) = (0, Failed::new());
 
         while let Some(mv) = picker.next(position, &self.worker.history, self.table) {

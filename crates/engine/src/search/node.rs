@@ -21,6 +21,8 @@ pub(super) struct Node<'a> {
     pub(super) expects_cut: bool,
     /// The moves on the path to it that were extended by two plies.
     pub(super) double_extensions: i32,
+    /// Whether it lies on the principal variation, or did in an earlier search.
+    pub(super) was_pv: bool,
     /// A move to leave out, to see how good the others are.
     pub(super) excluded: Option<Move>,
     /// The move that led here, if it was quiet.
@@ -47,6 +49,7 @@ impl<'a> Node<'a> {
             is_improving: false,
             expects_cut: false,
             double_extensions: 0,
+            was_pv: beta > alpha + 1,
             excluded: None,
             reached_by: None,
         }
@@ -70,7 +73,7 @@ impl<'a> Node<'a> {
     #[inline(always)]
     pub(super) fn scout<'b>(&self, position: &'b Position, depth: i32) -> Node<'b> {
         let (alpha, expects_cut) = (-self.alpha - 1, !self.expects_cut);
-        Node { alpha, expects_cut, ..self.child(position, depth) }
+        Node { alpha, expects_cut, was_pv: false, ..self.child(position, depth) }
     }
 }
 

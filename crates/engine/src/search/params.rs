@@ -72,7 +72,9 @@ params! {
     /// Hundredths of a ply for each unit of ln(depth) × ln(moves tried).
     reduction_slope = 44 in 0..=200;
     /// Hundredths of a ply less on the principal variation.
-    reduction_pv = 100 in 0..=300;
+    reduction_pv = 50 in 0..=300;
+    /// Hundredths of a ply less there again, and wherever it has been.
+    reduction_was_pv = 58 in 0..=300;
     /// Hundredths of a ply less for a move that gives check.
     reduction_check = 100 in 0..=300;
     /// Hundredths of a ply less for a capture that loses material.

@@ -87,6 +87,7 @@ pub(super) fn late_move_reduction(
         - params.reduction_noisy * i32::from(candidate.is_noisy)
         - params.reduction_check * i32::from(gives_check)
         - params.reduction_pv * i32::from(node.is_pv())
+        - params.reduction_was_pv * i32::from(node.was_pv)
         + params.reduction_cut * i32::from(node.expects_cut)
         + params.reduction_worsening * i32::from(!node.is_improving);
     (hundredths / 100).clamp(0, node.depth - 2)

@@ -52,7 +52,7 @@ impl<I: Simd> Search<'_, I> {
         let stored = self.static_eval(position, ply, entry);
         let eval = self.corrected(position, ply, stored);
         let score = eval.max(Score::mated_at(ply));
-        let mut found = TtEntry { mv: None, score, eval: stored, depth: 0, bound: Bound::Upper };
+        let mut found = TtEntry::at_most(score, stored, 0, entry.is_some_and(|it| it.was_pv));
         alpha = alpha.max(score);
 
         let mut picker = MovePicker::forcing(position, self.worker.stack.quiescent_context(ply));

@@ -29,9 +29,17 @@ pub(super) struct TtEntry {
     pub(super) eval: Score,
     pub(super) depth: i32,
     pub(super) bound: Bound,
+    /// Whether the position has been on the principal variation.
+    pub(super) was_pv: bool,
 }
 
 impl TtEntry {
+    /// An upper bound with no move, which a search then raises.
+    #[inline(always)]
+    pub(super) fn at_most(score: Score, eval: Score, depth: i32, was_pv: bool) -> Self {
+        Self { mv: None, score, eval, depth, bound: Bound::Upper, was_pv }
+    }
+
     /// Whether it is a lower bound of at least `beta`, an upper bound below `beta`, or exact.
     #[inline(always)]
     pub(super) fn cuts_off(&self, beta: Score) -> bool {
@@ -39,12 +47,13 @@ impl TtEntry {
     }
 }
 
-/// From the lowest bit: move (16), score (16), evaluation (16), depth (8), [`Bound`] (2) and the
-/// search's age (6). The bound is zero in an empty slot.
+/// From the lowest bit: move (16), score (16), evaluation (16), depth (7), `was_pv` (1), [`Bound`] (2)
+/// and the search's age (6). The bound is zero in an empty slot.
 #[derive(Clone, Copy)]
 struct PackedEntry(u64);
 
 const AGES: u8 = 1 << 6;
+const MAX_DEPTH: u8 = (1 << 7) - 1;
 
 impl PackedEntry {
     #[inline(always)]
@@ -53,7 +62,8 @@ impl PackedEntry {
             u64::from(entry.mv.map_or(0, Move::to_bits))
                 | u64::from(entry.score.0 as u16) << 16
                 | u64::from(entry.eval.0 as u16) << 32
-                | u64::from(entry.depth as u8) << 48
+                | u64::from(entry.depth.min(MAX_DEPTH.into()) as u8) << 48
+                | u64::from(entry.was_pv) << 55
                 | (entry.bound as u64) << 56
                 | u64::from(age) << 58,
         )
@@ -74,6 +84,7 @@ impl PackedEntry {
             eval: score(32),
             depth: self.depth(),
             bound,
+            was_pv: self.0 >> 55 & 1 != 0,
         })
     }
 
@@ -84,7 +95,7 @@ impl PackedEntry {
 
     #[inline(always)]
     fn depth(self) -> i32 {
-        ((self.0 >> 48) as u8).into()
+        ((self.0 >> 48) as u8 & MAX_DEPTH).into()
     }
 
     /// How many searches ago it was written.
@@ -242,11 +253,15 @@ mod tests {
         table.start_search();
         let (score, eval) = (-Score::mated_at(9), Score(-77));
         for (key, depth) in [(11, 5), (12, 2), (13, 7), (14, 3)] {
-            table.store(key, 4, TtEntry { mv: None, score, eval, depth, bound: Bound::Lower });
+            table.store(
+                key,
+                4,
+                TtEntry { mv: None, score, eval, depth, bound: Bound::Lower, was_pv: true },
+            );
         }
         let depths = [11, 12, 13, 14].map(|key| table.probe(key, 4).map(|entry| entry.depth));
         assert_eq!(depths, [Some(5), None, Some(7), Some(3)]);
         let nearer = table.probe(13, 2).unwrap();
-        assert_eq!((nearer.score, nearer.eval), (-Score::mated_at(7), eval));
+        assert_eq!((nearer.score, nearer.eval, nearer.was_pv), (-Score::mated_at(7), eval, true));
     }
 }
