@@ -53,6 +53,9 @@ params! {
     futility_depth = 7 in 0..=12;
     /// Centipawns for each ply of depth, and one more.
     futility_margin = 80 in 0..=400;
+    history_depth = 4 in 0..=12;
+    /// How far below zero a quiet move's history may be, for each ply of depth.
+    history_margin = 2700 in 0..=10000;
     /// Moves tried, on top of the depth squared, before the quiet ones are dropped.
     late_move_count = 4 in 1..=64;
     exchange_depth = 8 in 0..=16;

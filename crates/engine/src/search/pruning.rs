@@ -45,12 +45,15 @@ pub(super) fn is_unprepared(node: &Node, entry: Option<TtEntry>, params: &Params
         && entry.is_none_or(|entry| entry.mv.is_none())
 }
 
-/// A quiet move that will get little depth will not catch up from far below alpha.
+/// A quiet move that will get little depth will not catch up from far below alpha, nor do well here if
+/// it has done badly everywhere else.
 #[inline(always)]
 pub(super) fn is_futile(node: &Node, candidate: &Candidate, params: &Params) -> bool {
     let depth = likely_depth(node, candidate);
     let is_behind = node.eval + params.futility_margin * (depth + 1) <= node.alpha;
-    is_behind && depth <= params.futility_depth
+    let has_failed = candidate.history < -params.history_margin * node.depth;
+    (is_behind && depth <= params.futility_depth)
+        || (has_failed && node.depth <= params.history_depth)
 }
 
 /// After enough moves at low depth, the quiet ones that are left rarely matter.
