@@ -96,6 +96,7 @@ impl<I: Simd> Search<'_, I> {
             return score;
         }
         node.eval = self.corrected(position, ply, eval);
+        node.estimate = entry.map_or(node.eval, |entry| entry.refine(node.eval));
         node.is_improving = self.worker.stack.note_eval(ply, node.eval);
         self.credit_last_move(&node);
 

@@ -23,6 +23,8 @@ pub(super) struct Node<'a> {
     pub(super) double_extensions: i32,
     /// Whether it lies on the principal variation, or did in an earlier search.
     pub(super) was_pv: bool,
+    /// The evaluation, or the table's score where that is known to be nearer the truth.
+    pub(super) estimate: Score,
     /// A move to leave out, to see how good the others are.
     pub(super) excluded: Option<Move>,
     /// The move that led here, if it was quiet.
@@ -50,6 +52,7 @@ impl<'a> Node<'a> {
             expects_cut: false,
             double_extensions: 0,
             was_pv: beta > alpha + 1,
+            estimate: eval,
             excluded: None,
             reached_by: None,
         }

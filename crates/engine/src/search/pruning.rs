@@ -17,8 +17,8 @@ use crate::Score;
 #[inline(always)]
 pub(super) fn reverse_futility(node: &Node, params: &Params) -> Option<Score> {
     let margin = params.reverse_futility_margin * (node.depth - i32::from(node.is_improving));
-    let holds = node.depth <= params.reverse_futility_depth && node.eval - margin >= node.beta;
-    (holds && !node.beta.is_decisive()).then_some(node.eval)
+    let holds = node.depth <= params.reverse_futility_depth && node.estimate - margin >= node.beta;
+    (holds && !node.beta.is_decisive()).then_some(node.estimate)
 }
 
 /// The depth at which to try passing, if that may fail high. With pawns alone, zugzwang is common.
@@ -27,7 +27,7 @@ pub(super) fn null_move_depth(node: &Node, params: &Params) -> Option<i32> {
     let position = node.position;
     let pieces = position.by_color(position.turn()) & !position.by_role(Role::Pawn);
     let applies = node.depth >= params.null_move_depth
-        && node.eval >= node.beta
+        && node.estimate >= node.beta
         && pieces.many()
         && !node.beta.is_decisive();
     applies.then(|| {

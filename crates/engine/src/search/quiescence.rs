@@ -51,7 +51,7 @@ impl<I: Simd> Search<'_, I> {
         // The side to move may stand pat, unless it is in check.
         let stored = self.static_eval(position, ply, entry);
         let eval = self.corrected(position, ply, stored);
-        let score = eval.max(Score::mated_at(ply));
+        let score = entry.map_or(eval, |entry| entry.refine(eval)).max(Score::mated_at(ply));
         let mut found = TtEntry::at_most(score, stored, 0, entry.is_some_and(|it| it.was_pv));
         alpha = alpha.max(score);
 

@@ -45,6 +45,13 @@ impl TtEntry {
     pub(super) fn cuts_off(&self, beta: Score) -> bool {
         self.bound != if self.score >= beta { Bound::Upper } else { Bound::Lower }
     }
+
+    /// Its score, if its bound shows that to be nearer the truth than `eval`. A side in check has none.
+    #[inline(always)]
+    pub(super) fn refine(&self, eval: Score) -> Score {
+        let is_nearer = self.cuts_off(eval) && !self.score.is_decisive() && !eval.is_decisive();
+        if is_nearer { self.score } else { eval }
+    }
 }
 
 /// From the lowest bit: move (16), score (16), evaluation (16), depth (7), `was_pv` (1), [`Bound`] (2)
