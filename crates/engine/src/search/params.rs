@@ -48,6 +48,8 @@ params! {
     null_move_reduction = 3 in 1..=6;
     /// Plies of depth for each further ply of reduction.
     null_move_divisor = 4 in 1..=12;
+    /// Centipawns above beta for each further ply, up to three.
+    null_move_lead = 170 in 50..=600;
     /// From this depth, a node with no hash move is searched a ply less.
     unprepared_depth = 4 in 2..=12;
     futility_depth = 7 in 0..=12;

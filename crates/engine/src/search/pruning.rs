@@ -31,7 +31,12 @@ pub(super) fn null_move_depth(node: &Node, params: &Params) -> Option<i32> {
         && pieces.many()
         && !node.beta.is_decisive();
     applies.then(|| {
-        node.depth - 1 - params.null_move_reduction - node.depth / params.null_move_divisor
+        let for_lead = ((node.estimate.0 - node.beta.0) / params.null_move_lead).min(3);
+        node.depth
+            - 1
+            - params.null_move_reduction
+            - node.depth / params.null_move_divisor
+            - for_lead
     })
 }
 
