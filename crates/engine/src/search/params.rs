@@ -44,6 +44,10 @@ params! {
     reverse_futility_depth = 7 in 0..=12;
     /// Centipawns for each ply of depth.
     reverse_futility_margin = 80 in 0..=400;
+    /// Centipawns below alpha from which a node is left to quiescence.
+    razor_base = 350 in 0..=1500;
+    /// Centipawns more, times the depth squared.
+    razor_margin = 200 in 0..=1000;
     null_move_depth = 3 in 1..=12;
     null_move_reduction = 3 in 1..=6;
     /// Plies of depth for each further ply of reduction.

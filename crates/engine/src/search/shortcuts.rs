@@ -3,6 +3,9 @@
 use super::{Search, node::Node, pruning};
 use crate::{Score, nnue::Simd};
 
+/// Past this the game is decided, and a quiet move may be the way to a mate.
+const MAX_RAZOR_ALPHA: i32 = 2_000;
+
 impl<I: Simd> Search<'_, I> {
     /// A score that is likely enough without a search of every move.
     #[inline(always)]
@@ -10,7 +13,21 @@ impl<I: Simd> Search<'_, I> {
         if let Some(score) = pruning::reverse_futility(node, &self.params) {
             return Some(score);
         }
+        if let Some(score) = self.razor(node) {
+            return Some(score);
+        }
         self.null_move(node)
+    }
+
+    /// Far below alpha at low depth, only a capture can help.
+    #[inline(always)]
+    fn razor(&mut self, node: &Node) -> Option<Score> {
+        let margin = self.params.razor_base + self.params.razor_margin * node.depth * node.depth;
+        if node.estimate + margin > node.alpha || node.alpha.0.abs() >= MAX_RAZOR_ALPHA {
+            return None;
+        }
+        let score = self.quiesce(node.position, node.ply, node.alpha, node.beta);
+        (score <= node.alpha).then_some(score)
     }
 
     /// A position that holds beta even after a pass will hold it with a move.
