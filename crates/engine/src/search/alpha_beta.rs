@@ -103,7 +103,7 @@ impl<I: Simd> Search<'_, I> {
         if self.prunes
             && may_settle
             && !position.is_check()
-            && let Some(score) = self.shortcut(&node)
+            && let Some(score) = self.shortcut(&node, eval, entry)
         {
             return score;
         }

@@ -54,6 +54,8 @@ params! {
     null_move_divisor = 4 in 1..=12;
     /// Centipawns above beta for each further ply, up to three.
     null_move_lead = 170 in 50..=600;
+    /// Centipawns by which a capture must beat beta in a shallow search.
+    probcut_margin = 220 in 50..=600;
     /// From this depth, a node with no hash move is searched a ply less.
     unprepared_depth = 4 in 2..=12;
     futility_depth = 7 in 0..=12;
