@@ -11,6 +11,9 @@ use super::{
 };
 use crate::{Score, nnue::Simd, score::MAX_PLY};
 
+/// From so many plies without progress, a score in the table may ignore a draw that is in sight.
+const NEAR_FIFTY_MOVES: u16 = 90;
+
 impl<I: Simd> Search<'_, I> {
     /// The node's score: exact if within its window, and otherwise a bound.
     #[inline(always)]
@@ -59,7 +62,7 @@ impl<I: Simd> Search<'_, I> {
         }
     }
 
-    /// The evaluation, set right by what this game's searches have found.
+    /// The evaluation, set right by what this game's searches have found, and damped as the fifty moves run out.
     #[inline(always)]
     pub(super) fn corrected(&self, position: &Position, ply: usize, eval: Score) -> Score {
         if position.is_check() {
@@ -67,7 +70,8 @@ impl<I: Simd> Search<'_, I> {
         }
         let last = self.worker.stack.earlier_moves(ply)[0];
         let correction = self.worker.corrections.get(position, last, self.params.correction_weight);
-        Score::from_eval(eval.0 + correction)
+        let plies = i32::from(position.halfmove_clock().min(100));
+        Score::from_eval(eval.0 - eval.0 * self.params.damping * plies / 10_000 + correction)
     }
 
     #[inline(always)]
@@ -86,6 +90,7 @@ impl<I: Simd> Search<'_, I> {
             && may_settle
             && entry.depth >= node.depth
             && entry.cuts_off(node.beta)
+            && position.halfmove_clock() < NEAR_FIFTY_MOVES
         {
             return entry.score;
         }

@@ -98,6 +98,8 @@ params! {
     reduction_history = 150 in 0..=600;
     /// The centipawns that one entry of the correction history can add.
     correction_weight = 100 in 0..=400;
+    /// Percent of the evaluation that is gone after fifty moves without progress.
+    damping = 50 in 0..=100;
     /// History earned for each ply of depth.
     history_bonus = 150 in 1..=1000;
     /// History earned for each 10 centipawns by which a quiet move raises the evaluation.
