@@ -101,6 +101,7 @@ impl<I: Simd> Search<'_, I> {
             return score;
         }
         node.eval = self.corrected(position, ply, eval);
+        node.doubt = (node.eval.0 - eval.0).abs();
         node.estimate = entry.map_or(node.eval, |entry| entry.refine(node.eval));
         node.is_improving = self.worker.stack.note_eval(ply, node.eval);
         self.credit_last_move(&node);

@@ -25,6 +25,8 @@ pub(super) struct Node<'a> {
     pub(super) was_pv: bool,
     /// The evaluation, or the table's score where that is known to be nearer the truth.
     pub(super) estimate: Score,
+    /// The centipawns by which the evaluation was corrected, up or down.
+    pub(super) doubt: i32,
     /// A move to leave out, to see how good the others are.
     pub(super) excluded: Option<Move>,
     /// The move that led here, if it was quiet.
@@ -53,6 +55,7 @@ impl<'a> Node<'a> {
             double_extensions: 0,
             was_pv: beta > alpha + 1,
             estimate: eval,
+            doubt: 0,
             excluded: None,
             reached_by: None,
         }

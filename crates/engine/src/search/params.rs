@@ -44,6 +44,8 @@ params! {
     reverse_futility_depth = 7 in 0..=12;
     /// Centipawns for each ply of depth.
     reverse_futility_margin = 80 in 0..=400;
+    /// Percent of the evaluation's correction that is added.
+    reverse_futility_doubt = 50 in 0..=200;
     /// Centipawns below alpha from which a node is left to quiescence.
     razor_base = 350 in 0..=1500;
     /// Centipawns more, times the depth squared.
@@ -90,6 +92,8 @@ params! {
     reduction_check = 100 in 0..=300;
     /// Hundredths of a ply less for a capture that loses material.
     reduction_noisy = 100 in 0..=500;
+    /// Hundredths of a ply less for each 100 centipawns of the evaluation's correction.
+    reduction_doubt = 80 in 0..=300;
     /// Hundredths of a ply more at a node that is expected to fail high.
     reduction_cut = 100 in 0..=300;
     /// Hundredths of a ply more when the evaluation has not risen.

@@ -13,10 +13,14 @@ use super::{
 };
 use crate::Score;
 
+/// A correction past this many centipawns lessens a reduction no further.
+const MAX_DOUBT: i32 = 150;
+
 /// Far enough above beta at low depth, a quiet position will not fall back.
 #[inline(always)]
 pub(super) fn reverse_futility(node: &Node, params: &Params) -> Option<Score> {
-    let margin = params.reverse_futility_margin * (node.depth - i32::from(node.is_improving));
+    let margin = params.reverse_futility_margin * (node.depth - i32::from(node.is_improving))
+        + params.reverse_futility_doubt * node.doubt / 100;
     let holds = node.depth <= params.reverse_futility_depth && node.estimate - margin >= node.beta;
     (holds && !node.beta.is_decisive()).then_some(node.estimate)
 }
@@ -96,6 +100,7 @@ pub(super) fn late_move_reduction(
         - params.reduction_check * i32::from(gives_check)
         - params.reduction_pv * i32::from(node.is_pv())
         - params.reduction_was_pv * i32::from(node.was_pv)
+        - params.reduction_doubt * node.doubt.min(MAX_DOUBT) / 100
         + params.reduction_cut * i32::from(node.expects_cut)
         + params.reduction_worsening * i32::from(!node.is_improving);
     (hundredths / 100).clamp(0, node.depth - 2)
