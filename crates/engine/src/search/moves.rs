@@ -61,6 +61,7 @@ impl<I: Simd> Search<'_, I> {
                 }
                 if score >= node.beta {
                     found.bound = Bound::Lower;
+                    found.score = pruning::tempered(score, node.beta, depth, &self.params);
                     self.remember_refutation(&node, &context, &candidate, &failed);
                     break;
                 }

@@ -104,6 +104,8 @@ params! {
     correction_weight = 100 in 0..=400;
     /// Percent of the evaluation that is gone after fifty moves without progress.
     damping = 50 in 0..=100;
+    /// Percent of its lead over beta that a score gives up, if it has a ply of depth or none.
+    tempering = 38 in 0..=100;
     /// History earned for each ply of depth.
     history_bonus = 150 in 1..=1000;
     /// History earned for each 10 centipawns by which a quiet move raises the evaluation.

@@ -22,7 +22,16 @@ pub(super) fn reverse_futility(node: &Node, params: &Params) -> Option<Score> {
     let margin = params.reverse_futility_margin * (node.depth - i32::from(node.is_improving))
         + params.reverse_futility_doubt * node.doubt / 100;
     let holds = node.depth <= params.reverse_futility_depth && node.estimate - margin >= node.beta;
-    (holds && !node.beta.is_decisive()).then_some(node.estimate)
+    (holds && !node.beta.is_decisive()).then(|| tempered(node.estimate, node.beta, 0, params))
+}
+
+/// A score above beta, moved back towards it. The less depth is behind it, the more of its lead is luck.
+#[inline(always)]
+pub(super) fn tempered(score: Score, beta: Score, depth: i32, params: &Params) -> Score {
+    if score.is_decisive() || beta.is_decisive() {
+        return score;
+    }
+    score - (score.0 - beta.0) * params.tempering / (50 * (depth.max(1) + 1))
 }
 
 /// The depth at which to try passing, if that may fail high. With pawns alone, zugzwang is common.

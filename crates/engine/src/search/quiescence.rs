@@ -7,6 +7,7 @@ use plylab_tactics::exchange;
 use super::{
     Search,
     picker::MovePicker,
+    pruning,
     table::{Bound, TtEntry},
 };
 use crate::{Score, nnue::Simd};
@@ -85,6 +86,7 @@ impl<I: Simd> Search<'_, I> {
         }
         if found.score >= beta {
             found.bound = Bound::Lower;
+            found.score = pruning::tempered(found.score, beta, 0, &self.params);
         }
         self.table.store(position.key(), ply, found);
         found.score
