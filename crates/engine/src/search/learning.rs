@@ -40,6 +40,7 @@ impl<I: Simd> Search<'_, I> {
     ) {
         let (position, history) = (node.position, &mut self.worker.history);
         let bonus = self.params.history_bonus * node.depth;
+        self.worker.stack.count_cutoff(node.ply);
         if let Some(quiet) = refutation.quiet {
             self.worker.stack.set_killer(node.ply, refutation.mv);
             history.reward_quiet(quiet, context.earlier, bonus);

@@ -138,7 +138,14 @@ impl<I: Simd> Search<'_, I> {
         let reached_by = candidate.quiet;
         if candidate.place > 0 {
             let reduction = if self.prunes {
-                pruning::late_move_reduction(node, candidate, child.is_check(), &self.params)
+                let refuted = self.worker.stack.cutoffs(node.ply + 1);
+                pruning::late_move_reduction(
+                    node,
+                    candidate,
+                    child.is_check(),
+                    refuted,
+                    &self.params,
+                )
             } else {
                 0
             };

@@ -96,6 +96,8 @@ params! {
     reduction_doubt = 80 in 0..=300;
     /// Hundredths of a ply more at a node that is expected to fail high.
     reduction_cut = 100 in 0..=300;
+    /// Hundredths of a ply more once three moves at this ply have been refuted.
+    reduction_refuted = 70 in 0..=300;
     /// Hundredths of a ply more when the evaluation has not risen.
     reduction_worsening = 50 in 0..=300;
     /// Hundredths of a ply less for each full table's worth of history.

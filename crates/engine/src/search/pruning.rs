@@ -93,12 +93,14 @@ pub(super) fn loses_too_much(node: &Node, candidate: &Candidate, params: &Params
         && !exchange::gains_at_least(node.position, candidate.mv, -allowance)
 }
 
-/// The later a move is ordered, the less deeply it is searched at first.
+/// The later a move is ordered, the less deeply it is searched at first. `refuted` counts the moves at
+/// this ply that a reply has lately refuted.
 #[inline(always)]
 pub(super) fn late_move_reduction(
     node: &Node,
     candidate: &Candidate,
     gives_check: bool,
+    refuted: u8,
     params: &Params,
 ) -> i32 {
     if node.depth < 3 || candidate.place <= i32::from(node.is_pv()) || candidate.is_sound {
@@ -111,6 +113,7 @@ pub(super) fn late_move_reduction(
         - params.reduction_was_pv * i32::from(node.was_pv)
         - params.reduction_doubt * node.doubt.min(MAX_DOUBT) / 100
         + params.reduction_cut * i32::from(node.expects_cut)
+        + params.reduction_refuted * i32::from(refuted > 2)
         + params.reduction_worsening * i32::from(!node.is_improving);
     (hundredths / 100).clamp(0, node.depth - 2)
 }

@@ -11,7 +11,7 @@ const MAX_LINE: usize = 60;
 
 /// Frames before the root's, so that every node can look this far back.
 const BEFORE_ROOT: usize = 2;
-const FRAMES: usize = BEFORE_ROOT + MAX_PLY + 2;
+const FRAMES: usize = BEFORE_ROOT + MAX_PLY + 3;
 
 #[derive(Clone, Copy)]
 struct Frame {
@@ -20,11 +20,13 @@ struct Frame {
     /// The move being searched from here.
     played: Played,
     eval: Score,
+    /// The nodes at this ply that have failed high, since the node two plies above was entered.
+    cutoffs: u8,
 }
 
 impl Frame {
     const EMPTY: Self =
-        Self { killer: None, played: Played::NONE, eval: Score(-Score::INFINITE.0) };
+        Self { killer: None, played: Played::NONE, eval: Score(-Score::INFINITE.0), cutoffs: 0 };
 }
 
 type Line = ArrayVec<Move, MAX_LINE>;
@@ -53,7 +55,8 @@ impl Stack {
         self.keys.resize(self.root + MAX_PLY + 1, 0);
         self.keys[..self.root].copy_from_slice(earlier);
         self.keys[self.root] = game.position().key();
-        self.frames[BEFORE_ROOT + 1].killer = None;
+        self.frames[BEFORE_ROOT + 1] = Frame::EMPTY;
+        self.frames[BEFORE_ROOT + 2].cutoffs = 0;
     }
 
     /// Notes the position at `ply`, and says whether it has occurred before. One repetition counts
@@ -64,6 +67,7 @@ impl Stack {
         self.keys[here] = key;
         self.lines[ply].clear();
         self.frames[BEFORE_ROOT + ply + 1].killer = None;
+        self.frames[BEFORE_ROOT + ply + 2].cutoffs = 0;
         let reach = here.min(position.halfmove_clock().into());
         (2..=reach / 2).any(|moves_back| self.keys[here - 2 * moves_back] == key)
     }
@@ -76,6 +80,16 @@ impl Stack {
     #[inline(always)]
     pub(super) fn set_killer(&mut self, ply: usize, mv: Move) {
         self.frames[BEFORE_ROOT + ply].killer = Some(mv);
+    }
+
+    #[inline(always)]
+    pub(super) fn cutoffs(&self, ply: usize) -> u8 {
+        self.frames[BEFORE_ROOT + ply].cutoffs
+    }
+
+    #[inline(always)]
+    pub(super) fn count_cutoff(&mut self, ply: usize) {
+        self.frames[BEFORE_ROOT + ply].cutoffs = self.cutoffs(ply).saturating_add(1);
     }
 
     /// Notes the evaluation at `ply`, and says whether it is above that of two plies ago.
