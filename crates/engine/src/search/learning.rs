@@ -57,6 +57,21 @@ impl<I: Simd> Search<'_, I> {
         }
     }
 
+    /// A node that fails low against expectation speaks for the move that led to it.
+    #[inline(always)]
+    pub(super) fn remember_surprise(&mut self, node: &Node) {
+        if let Some(quiet) = node.reached_by
+            && (node.expects_cut || node.is_pv())
+        {
+            let earlier = self.worker.stack.earlier_moves(node.ply - 1);
+            self.worker.history.reward_quiet(
+                quiet,
+                earlier,
+                self.params.surprise_bonus * node.depth,
+            );
+        }
+    }
+
     /// A score shows the evaluation to be off, unless a capture explains it or it is only a bound
     /// that the evaluation keeps to.
     #[inline(always)]

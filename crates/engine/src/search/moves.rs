@@ -83,6 +83,9 @@ impl<I: Simd> Search<'_, I> {
             return if position.is_check() { Score::mated_at(ply) } else { Score::DRAW };
         }
         self.table.store(position.key(), ply, found);
+        if found.bound == Bound::Upper {
+            self.remember_surprise(&node);
+        }
         self.correct_evaluation(&node, &found);
         found.score
     }

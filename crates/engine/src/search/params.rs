@@ -110,6 +110,8 @@ params! {
     tempering = 38 in 0..=100;
     /// History earned for each ply of depth.
     history_bonus = 150 in 1..=1000;
+    /// History earned for each ply by a move that was expected to be refuted, and was not.
+    surprise_bonus = 80 in 0..=500;
     /// History earned for each 10 centipawns by which a quiet move raises the evaluation.
     gain_history = 40 in 0..=200;
     /// The most that is earned or lost so at once.
