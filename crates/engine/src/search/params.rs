@@ -35,6 +35,8 @@ params! {
     aspiration_depth = 5 in 2..=12;
     /// Centipawns on each side of the last score.
     aspiration_window = 25 in 5..=200;
+    /// The most plies that are given up, one at each fail high.
+    aspiration_reduction = 2 in 0..=5;
     /// Percent of its usual time that a move gets if the best move has taken all the nodes.
     time_base = 55 in 10..=200;
     /// Percent more if the other moves have taken them all.

@@ -91,17 +91,30 @@ impl<I: Simd> Search<'_, I> {
             _ => (-Score::INFINITE, Score::INFINITE),
         };
         let mut node = Node::new(position, depth as i32, 0, alpha, beta);
+        let least_depth = (node.depth - self.params.aspiration_reduction).max(1);
         let mut best = None;
         while self.budget.enter_node() {
             width = 2 * width.min(Score::INFINITE.0);
-            match self.isa.run(
+            let score = self.isa.run(
                 #[inline(always)]
                 || self.search_root(node, moves),
-            ) {
-                None => node.alpha = (node.alpha - width).max(-Score::INFINITE),
+            );
+            match score.map(|score| Line {
+                moves: self.worker.stack.best_line().to_vec(),
+                score,
+                depth,
+            }) {
+                None => {
+                    node.alpha = (node.alpha - width).max(-Score::INFINITE);
+                    node.depth = depth as i32;
+                }
                 Some(line) if line.score < node.beta => return Some(line),
                 Some(line) => {
                     node.beta = (line.score + width).min(Score::INFINITE);
+                    // The move is known to be good, so less depth will do for its score.
+                    if self.prunes && !line.score.is_decisive() {
+                        node.depth = (node.depth - 1).max(least_depth);
+                    }
                     best = Some(line);
                 }
             }
@@ -109,9 +122,9 @@ impl<I: Simd> Search<'_, I> {
         best
     }
 
-    /// The best line above alpha, whose move is brought to the front of `moves`.
+    /// The best score above alpha. Its line is left on the stack, and its move is brought to the front of `moves`.
     #[inline(always)]
-    fn search_root(&mut self, mut node: Node, moves: &mut [Move]) -> Option<Line> {
+    fn search_root(&mut self, mut node: Node, moves: &mut [Move]) -> Option<Score> {
         let mut has_line = false;
         let eval = self.static_eval(node.position, 0, None);
         node.is_improving = self.worker.stack.note_eval(0, eval);
@@ -135,7 +148,6 @@ impl<I: Simd> Search<'_, I> {
                 }
             }
         }
-        let line = self.worker.stack.best_line();
-        has_line.then(|| Line { moves: line.to_vec(), score: node.alpha, depth: node.depth as u32 })
+        has_line.then_some(node.alpha)
     }
 }
