@@ -39,7 +39,8 @@ impl<I: Simd> Search<'_, I> {
         failed: &Failed,
     ) {
         let (position, history) = (node.position, &mut self.worker.history);
-        let bonus = self.params.history_bonus * node.depth;
+        let [bonus, malus] = [self.params.history_bonus, self.params.history_malus]
+            .map(|rate| (rate * node.depth).min(self.params.history_limit));
         self.worker.stack.count_cutoff(node.ply);
         if let Some(quiet) = refutation.quiet {
             self.worker.stack.set_killer(node.ply, refutation.mv);
@@ -50,9 +51,9 @@ impl<I: Simd> Search<'_, I> {
         // A quiet move is not to blame for a position that called for a capture.
         for &other in failed {
             if position.is_noisy(other) {
-                history.reward_noisy(position, other, -bonus);
+                history.reward_noisy(position, other, -malus);
             } else if !refutation.is_noisy {
-                history.reward_quiet(context.quiet_move(position, other), context.earlier, -bonus);
+                history.reward_quiet(context.quiet_move(position, other), context.earlier, -malus);
             }
         }
     }
@@ -82,7 +83,8 @@ impl<I: Simd> Search<'_, I> {
             || found.mv.is_some_and(|mv| position.is_noisy(mv));
         if !is_tactical && found.cuts_off(node.eval) {
             let last = self.worker.stack.earlier_moves(node.ply)[0];
-            self.worker.corrections.learn(position, last, found.score.0 - node.eval.0, node.depth);
+            let error = (found.score.0 - node.eval.0) * self.params.correction_rate / 100;
+            self.worker.corrections.learn(position, last, error, node.depth);
         }
     }
 }

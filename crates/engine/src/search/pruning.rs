@@ -19,7 +19,8 @@ const MAX_DOUBT: i32 = 150;
 /// Far enough above beta at low depth, a quiet position will not fall back.
 #[inline(always)]
 pub(super) fn reverse_futility(node: &Node, params: &Params) -> Option<Score> {
-    let margin = params.reverse_futility_margin * (node.depth - i32::from(node.is_improving))
+    let margin = params.reverse_futility_margin * node.depth
+        - params.reverse_futility_improving * i32::from(node.is_improving)
         + params.reverse_futility_doubt * node.doubt / 100;
     let holds = node.depth <= params.reverse_futility_depth && node.estimate - margin >= node.beta;
     (holds && !node.beta.is_decisive()).then(|| tempered(node.estimate, node.beta, 0, params))
@@ -68,7 +69,7 @@ pub(super) fn is_unprepared(node: &Node, entry: Option<TtEntry>, params: &Params
 #[inline(always)]
 pub(super) fn is_futile(node: &Node, candidate: &Candidate, params: &Params) -> bool {
     let depth = likely_depth(node, candidate);
-    let is_behind = node.eval + params.futility_margin * (depth + 1) <= node.alpha;
+    let is_behind = node.eval + params.futility_base + params.futility_margin * depth <= node.alpha;
     let has_failed = candidate.history < -params.history_margin * node.depth;
     (is_behind && depth <= params.futility_depth)
         || (has_failed && node.depth <= params.history_depth)
