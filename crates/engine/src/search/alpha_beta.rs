@@ -134,10 +134,7 @@ impl<I: Simd> Search<'_, I> {
     /// The entries after the hash move and after a pass can load while the node is evaluated.
     #[inline(always)]
     fn prefetch_first_children(&self, node: &Node, entry: Option<TtEntry>) {
-        let hash_move = entry.and_then(|entry| entry.mv);
-        if hash_move.is_some() {
-            self.table.prefetch(node.position, hash_move);
-        }
+        self.table.prefetch_move(node.position, entry.and_then(|entry| entry.mv));
         if node.depth >= self.params.null_move_depth {
             self.table.prefetch(node.position, None);
         }

@@ -17,6 +17,7 @@ mod params;
 mod picker;
 mod pruning;
 mod quiescence;
+mod ranking;
 mod root;
 mod shortcuts;
 mod singular;

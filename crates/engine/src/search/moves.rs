@@ -31,7 +31,8 @@ impl<I: Simd> Search<'_, I> {
             Singularity::MultiCut(score) => return score,
         };
         let context = self.worker.stack.context(position, ply);
-        let mut picker = MovePicker::all(hash_move, self.worker.stack.killer(ply), context);
+        let mut picker =
+            MovePicker::all(position, hash_move, self.worker.stack.killer(ply), context);
         let mut found = TtEntry::at_most(-Score::INFINITE, eval, depth, node.was_pv);
         let (mut tried, mut failed) = (0, Failed::new());
 

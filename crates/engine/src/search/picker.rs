@@ -1,11 +1,11 @@
 //! Move ordering. Moves are generated in stages, since most nodes end on the first one or two.
 
-use arrayvec::ArrayVec;
-use plylab_rules::{Color, MAX_MOVES, Move, Position, Role};
+use plylab_rules::{Move, Position, Role};
 use plylab_tactics::exchange;
 
 use super::{
     history::{Context, History, MAX_HISTORY},
+    ranking::Ranking,
     table::TranspositionTable,
 };
 
@@ -24,40 +24,6 @@ const LOSING_NOISY_RANKS: std::ops::Range<i32> = -32_000..-26_000;
 /// At this, the best history makes as much of a capture as a rook more for its victim.
 const NOISY_HISTORY_DIVISOR: i32 = 8;
 
-/// The bits of a move that mirror both of its squares top to bottom.
-const MIRROR: u16 = 56 | 56 << 6;
-
-/// Moves of equal rank are ordered by their squares. Each side must see those from its own end of the
-/// board, or one would try its advances first and the other its retreats, and play better for it.
-#[inline(always)]
-fn tie_break(turn: Color) -> u16 {
-    turn.pick(0, MIRROR)
-}
-
-/// A move in the low half and its rank in the high half, so that the best is the greatest.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Ranked(i32);
-
-impl Ranked {
-    /// No move, and below every rank.
-    const NONE: Self = Self(i32::MIN);
-
-    #[inline(always)]
-    fn new(mv: Move, rank: i32, tie_break: u16) -> Self {
-        Self(rank << 16 | i32::from(mv.to_bits() ^ tie_break))
-    }
-
-    #[inline(always)]
-    fn rank(self) -> i32 {
-        self.0 >> 16
-    }
-
-    #[inline(always)]
-    fn mv(self, tie_break: u16) -> Option<Move> {
-        Move::from_bits(self.0 as u16 ^ tie_break)
-    }
-}
-
 /// Gives the hash move, the captures and promotions that lose nothing, the killer, the quiet moves
 /// by history, and last the captures that lose material.
 pub(super) struct MovePicker {
@@ -67,13 +33,19 @@ pub(super) struct MovePicker {
     context: Context,
     wants_quiet: bool,
     wants_losing: bool,
-    moves: ArrayVec<Ranked, MAX_MOVES>,
+    noisy: Ranking,
+    /// The quiet moves, and the noisy ones that have turned out to lose.
+    rest: Ranking,
 }
 
 impl MovePicker {
     #[inline(always)]
-    pub(super) fn all(hash_move: Option<Move>, killer: Option<Move>, context: Context) -> Self {
-        let moves = ArrayVec::new();
+    pub(super) fn all(
+        position: &Position,
+        hash_move: Option<Move>,
+        killer: Option<Move>,
+        context: Context,
+    ) -> Self {
         Self {
             stage: Stage::HashMove,
             hash_move,
@@ -81,7 +53,8 @@ impl MovePicker {
             context,
             wants_quiet: true,
             wants_losing: true,
-            moves,
+            noisy: Ranking::new(position.turn()),
+            rest: Ranking::new(position.turn()),
         }
     }
 
@@ -89,7 +62,6 @@ impl MovePicker {
     #[inline(always)]
     pub(super) fn forcing(position: &Position, context: Context) -> Self {
         let (stage, wanted) = (Stage::GenerateNoisy, position.is_check());
-        let moves = ArrayVec::new();
         Self {
             stage,
             hash_move: None,
@@ -97,7 +69,8 @@ impl MovePicker {
             context,
             wants_quiet: wanted,
             wants_losing: wanted,
-            moves,
+            noisy: Ranking::new(position.turn()),
+            rest: Ranking::new(position.turn()),
         }
     }
 
@@ -106,7 +79,7 @@ impl MovePicker {
         if self.wants_quiet {
             self.wants_quiet = false;
             if self.stage == Stage::Rest {
-                self.moves.retain(|ranked| ranked.rank() < LOSING_NOISY_RANKS.end);
+                self.rest.skip_to_below(LOSING_NOISY_RANKS.end);
             }
         }
     }
@@ -130,7 +103,6 @@ impl MovePicker {
         history: &History,
         table: &TranspositionTable,
     ) -> Option<Move> {
-        let tie_break = tie_break(position.turn());
         if self.stage == Stage::HashMove {
             self.stage = Stage::GenerateNoisy;
             if self.hash_move.is_some_and(
@@ -145,21 +117,25 @@ impl MovePicker {
             position.each_noisy_move(
                 #[inline(always)]
                 |mv| {
-                    table.prefetch(position, Some(mv));
-                    self.add(mv, noisy_rank(position, history, mv), tie_break);
+                    if Some(mv) != self.hash_move {
+                        self.noisy.add(mv, noisy_rank(position, history, mv));
+                    }
                 },
             );
+            self.noisy.close();
+            table.prefetch_move(position, self.noisy.peek());
         }
         while self.stage == Stage::WinningNoisy {
-            match self.take_best(0).and_then(|[best, _]| best.mv(tie_break)) {
-                Some(mv) if is_sound(position, mv) => return Some(mv),
-                Some(mv) if self.wants_losing => self.add(
-                    mv,
-                    LOSING_NOISY_RANKS.start + noisy_rank(position, history, mv),
-                    tie_break,
-                ),
-                Some(_) => {}
-                None => self.stage = Stage::GenerateQuiet,
+            let Some(mv) = self.noisy.take() else {
+                self.stage = Stage::GenerateQuiet;
+                break;
+            };
+            table.prefetch_move(position, self.noisy.peek());
+            if is_sound(position, mv) {
+                return Some(mv);
+            }
+            if self.wants_losing {
+                self.rest.add(mv, LOSING_NOISY_RANKS.start + noisy_rank(position, history, mv));
             }
         }
         if self.stage == Stage::GenerateQuiet {
@@ -171,34 +147,18 @@ impl MovePicker {
                     |mv| {
                         let is_killer = Some(mv) == self.killer;
                         let rank = if is_killer { KILLER_RANK } else { history_of(mv) };
-                        self.add(mv, rank, tie_break);
+                        if Some(mv) != self.hash_move {
+                            self.rest.add(mv, rank);
+                        }
                     },
                 );
             }
+            self.rest.close();
+            table.prefetch_move(position, self.rest.peek());
         }
-        let [best, runner_up] = self.take_best(LOSING_NOISY_RANKS.start)?;
-        table.prefetch(position, best.mv(tie_break));
-        table.prefetch(position, runner_up.mv(tie_break));
-        best.mv(tie_break)
-    }
-
-    #[inline(always)]
-    fn add(&mut self, mv: Move, rank: i32, tie_break: u16) {
-        if Some(mv) != self.hash_move {
-            self.moves.push(Ranked::new(mv, rank, tie_break));
-        }
-    }
-
-    /// Removes the best move, unless it ranks below `least_rank`. Returns it and the runner-up.
-    #[inline(always)]
-    fn take_best(&mut self, least_rank: i32) -> Option<[Ranked; 2]> {
-        let (mut best, mut runner_up, mut place) = (Ranked::NONE, Ranked::NONE, 0);
-        for (index, &ranked) in self.moves.iter().enumerate() {
-            place = if ranked > best { index } else { place };
-            runner_up = runner_up.max(best.min(ranked));
-            best = best.max(ranked);
-        }
-        (best.rank() >= least_rank).then(|| [self.moves.swap_remove(place), runner_up])
+        let mv = self.rest.take()?;
+        table.prefetch_move(position, self.rest.peek());
+        Some(mv)
     }
 }
 

@@ -63,7 +63,8 @@ impl<I: Simd> Search<'_, I> {
     #[inline(always)]
     fn root_moves(&self, position: &Position, only: &[Move]) -> Vec<Move> {
         let hash_move = self.table.probe(position.key(), 0).and_then(|entry| entry.mv);
-        let mut picker = MovePicker::all(hash_move, None, self.worker.stack.context(position, 0));
+        let mut picker =
+            MovePicker::all(position, hash_move, None, self.worker.stack.context(position, 0));
         let mut moves = Vec::with_capacity(64);
         while let Some(mv) = picker.next(position, &self.worker.history, self.table) {
             moves.push(mv);

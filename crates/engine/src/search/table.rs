@@ -219,6 +219,14 @@ impl TranspositionTable {
         memory::prefetch(self.buckets.as_ptr().wrapping_add(self.index(key)));
     }
 
+    /// The same, but `None` is no move at all.
+    #[inline(always)]
+    pub(super) fn prefetch_move(&self, position: &Position, mv: Option<Move>) {
+        if mv.is_some() {
+            self.prefetch(position, mv);
+        }
+    }
+
     #[inline(always)]
     pub(super) fn probe(&self, key: u64, ply: usize) -> Option<TtEntry> {
         let bucket = self.buckets.get(self.index(key))?;
