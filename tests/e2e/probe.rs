@@ -1,6 +1,6 @@
 //! `plylab check-engine`, `suite` and `speed`.
 
-use std::{fs, process::Command};
+use std::process::Command;
 
 use serde_json::{Value, json};
 
@@ -85,7 +85,7 @@ fn each_fault_is_named_alone_whenever_it_strikes_and_no_process_is_left() {
 #[test]
 #[ignore = "needs GNU sed"]
 fn an_engine_that_misreads_a_command_is_told_which() {
-    use std::os::unix::fs::PermissionsExt;
+    use std::{fs, os::unix::fs::PermissionsExt};
 
     let cases = [
         ("s/go infinite/go depth 1/", "early-bestmove", 1),

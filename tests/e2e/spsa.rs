@@ -5,7 +5,7 @@ use std::{sync::atomic::AtomicBool, thread};
 use plylab_arena::{Conditions, Host, Method, Spsa, Team};
 use plylab_players::Limit;
 
-use crate::support::{Lab, engine_binary};
+use crate::support::Lab;
 
 #[test]
 fn each_method_goes_the_same_way_at_any_concurrency_and_when_extended() {
@@ -77,7 +77,7 @@ fn with_options(lab: &Lab) -> &'static str {
            *Lmr*|*Scale*|*Wide*) echo \"$line\" >> set.log;;
            *) echo \"$line\";;
          esac; done | '{}'",
-        engine_binary().display()
+        crate::support::engine_binary().display()
     );
     lab.write("engine.sh", script);
     "--engine sh,args=engine.sh --games 20 --nodes 20 --max-moves 5 --concurrency 1"

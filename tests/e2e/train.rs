@@ -1,7 +1,5 @@
 //! `plylab train`, and the pipeline around it.
 
-use std::process::Stdio;
-
 use plylab_engine::nnue::Network;
 
 use crate::data::lab_with_games;
@@ -45,6 +43,8 @@ fn a_seed_gives_one_file_on_any_threads_and_processor_and_its_report_has_its_fin
 #[test]
 #[cfg(unix)]
 fn a_run_that_is_interrupted_again_and_again_ends_with_the_file_of_an_unbroken_one() {
+    use std::process::Stdio;
+
     let lab = lab_with_games(60);
     let line = |out: &str| format!("{TRAIN} --epochs 1500 --threads 1 --out {out}");
     let whole = lab.run(&line("whole")).exits(0).json();
