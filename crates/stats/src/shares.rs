@@ -81,10 +81,16 @@ impl Grouped {
 }
 
 /// By how many standard errors one share exceeds another, each given with its independent trials.
-/// They are compared as `2 asin √share`, whose variance is `1 / trials` at any share.
+///
+/// The difference of `2 asin √share` overstates it where a share is near 0 or 1, and the pooled score
+/// test where few trials meet many. So this is the lesser of the two.
 pub fn excess((share, trials): (f64, f64), (other, other_trials): (f64, f64)) -> f64 {
-    let angle = |share: f64| 2.0 * share.clamp(0.0, 1.0).sqrt().asin();
-    (angle(share) - angle(other)) / (1.0 / trials + 1.0 / other_trials).sqrt()
+    let [share, other] = [share, other].map(|share| share.clamp(0.0, 1.0));
+    let by_angle = 2.0 * (share.sqrt().asin() - other.sqrt().asin());
+    let pooled = (share * trials + other * other_trials) / (trials + other_trials);
+    let by_score = (share - other) / (pooled * (1.0 - pooled)).sqrt();
+    let lesser = if by_score.abs() < by_angle.abs() { by_score } else { by_angle };
+    lesser / (1.0 / trials + 1.0 / other_trials).sqrt()
 }
 
 #[cfg(test)]
@@ -114,6 +120,26 @@ mod tests {
             assert!(share > 0.93 && (games < 100 || share < 0.97), "{wins} {draws}: {share}");
         }
         assert_eq!(score(&Trinomial::default()), None);
+    }
+
+    #[test]
+    fn rare_events_at_one_rate_seldom_differ_by_many_standard_errors() {
+        // The normal tail past 2.64 is 0.0041. The chances here are exact, by Poisson's law.
+        let chance = |mean: f64, count: u32| {
+            (1..=count).fold((-mean).exp(), |chance, k| chance * mean / f64::from(k))
+        };
+        for (mean, ratio) in [(1.0, 1.0), (3.0, 1.0), (8.0, 1.0), (1.0, 20.0), (5.0, 20.0)] {
+            let share = |count: u32, trials: f64| (f64::from(count) / trials, trials);
+            let mut tails = [0.0; 2];
+            for (own, others) in (0..40).flat_map(|own| (0..200).map(move |others| (own, others))) {
+                let excess = excess(share(own, 4000.0), share(others, 4000.0 * ratio));
+                if excess.abs() > 2.64 {
+                    tails[usize::from(excess > 0.0)] +=
+                        chance(mean, own) * chance(mean * ratio, others);
+                }
+            }
+            assert!(tails[0] < 0.005 && tails[1] < 0.005, "{mean} {ratio}: {tails:?}");
+        }
     }
 
     #[test]
