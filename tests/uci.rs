@@ -139,7 +139,8 @@ fn options_change_the_lines_the_castling_and_the_weights() {
     gui.send(format!(
         "setoption name Weights value {file}\nposition fen 4k3/4p3/8/8/8/8/8/R3K3 w - -"
     ));
-    assert!(gui.ask("go depth 1", "bestmove").contains("score cp 777 "));
+    // One ply of the fifty moves has passed, which takes half a percent.
+    assert!(gui.ask("go depth 1", "bestmove").contains("score cp 774 "));
 }
 
 #[test]
