@@ -88,13 +88,12 @@ fn wrong_settings_are_refused_by_name_and_a_start_is_kept_by_a_tiny_rate() {
     ] {
         lab.run(&format!("train d/games.viri {flags}")).exits(2).says(message);
     }
-    lab.run("train d/games.viri --hidden 16 --out first").exits(0);
-    let flags = "--hidden 16 --start first/network.nnue --rate 1e-9 --final-rate 0";
+    lab.run("train d/games.viri --hidden 16 --output-buckets 2 --out first").exits(0);
+    let flags = "--start first/network.nnue --rate 1e-9 --final-rate 0";
     lab.run(&format!("train d/games.viri {flags} --out second")).exits(0);
     assert!(lab.bytes("first/network.nnue") == lab.bytes("second/network.nnue"));
 
-    let wider = flags.replace("--hidden 16", "--hidden 48");
-    lab.run(&format!("train d/games.viri {wider} --out wide")).exits(0);
+    lab.run(&format!("train d/games.viri {flags} --hidden 48 --out wide")).exits(0);
     let [narrow, wide] = ["first", "wide"]
         .map(|run| Network::from_bytes(&lab.bytes(&format!("{run}/network.nnue"))).unwrap());
     assert_eq!(wide.architecture().hidden(), 48);

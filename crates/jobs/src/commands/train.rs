@@ -1,11 +1,9 @@
 //! `plylab train`.
 
-use std::path::PathBuf;
-
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
-use plylab_engine::nnue::Architecture;
+use plylab_engine::nnue::{Architecture, Network};
 use plylab_formats::Kind;
 use plylab_samples::Inputs;
 use plylab_stats::Estimate;
@@ -47,26 +45,28 @@ pub(super) struct TrainJob {
 #[derive(clap::Args)]
 #[command(next_help_heading = "The network")]
 struct Shape {
-    /// Hidden units for each side, a multiple of 16
-    #[arg(long, value_name = "N", default_value_t = 128)]
-    hidden: usize,
+    /// Hidden units for each side, a multiple of 16 [default: those of --start, or 128]
+    #[arg(long, value_name = "N")]
+    hidden: Option<usize>,
 
     /// Train bullet's (768 → N)×2 → 1, with no mirroring and no buckets, and write its quantised.bin too
     #[arg(long)]
     plain: bool,
 
-    /// Sets of output weights, chosen by the number of pieces
-    #[arg(long, value_name = "N", default_value_t = 8, conflicts_with = "plain")]
-    output_buckets: usize,
+    /// Sets of output weights, chosen by the number of pieces [default: those of --start, or 8]
+    #[arg(long, value_name = "N", conflicts_with = "plain")]
+    output_buckets: Option<usize>,
 }
 
 impl TrainJob {
-    fn settings(&self) -> Result<Settings, Failure> {
-        let Shape { hidden, plain, output_buckets } = self.shape;
-        let shape = if plain {
+    /// `usual` is the shape, as far as no flag says otherwise.
+    fn settings(&self, usual: Architecture) -> Result<Settings, Failure> {
+        let hidden = self.shape.hidden.unwrap_or(usual.hidden());
+        let shape = if self.shape.plain {
             Architecture::plain(hidden)
         } else {
-            Architecture::new(hidden, true, output_buckets)
+            let buckets = self.shape.output_buckets.unwrap_or(usual.output_buckets());
+            Architecture::new(hidden, usual.is_mirrored(), buckets)
         };
         let mut settings = self.training.clone();
         (settings.architecture, settings.keep) =
@@ -89,7 +89,8 @@ impl Job for TrainJob {
     }
 
     fn check(&self) -> Result<(), Failure> {
-        self.settings().map(drop)
+        // In a pipeline, the start may be a network that is yet to be trained.
+        self.settings(Architecture::default()).map(drop)
     }
 
     fn writes(&self) -> Vec<PathBuf> {
@@ -97,7 +98,9 @@ impl Job for TrainJob {
     }
 
     fn work(self, runner: &Runner) -> Result<Finished<Summary>, Failure> {
-        let (settings, watch) = (self.settings()?, runner.watch());
+        let start = self.training.start.as_ref().map(Network::load).transpose();
+        let usual = start.map_err(Failure::bad_input)?.map(|start| start.architecture());
+        let (settings, watch) = (self.settings(usual.unwrap_or_default())?, runner.watch());
         let folder = self.out.given_or_new(Self::COMMAND)?;
         let summary = self
             .threads
