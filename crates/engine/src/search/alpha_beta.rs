@@ -126,8 +126,9 @@ impl<I: Simd> Search<'_, I> {
     fn probe_tablebases(&mut self, node: &Node, eval: Score) -> Option<Score> {
         let score = self.tablebases?.score(node.position, node.ply)?;
         self.budget.count_tablebase_hit();
-        let entry = TtEntry::at_most(score, eval, MAX_PLY as i32, node.was_pv);
-        self.table.store(node.position.key(), node.ply, TtEntry { bound: Bound::Exact, ..entry });
+        let (depth, bound, was_pv) = (MAX_PLY as i32, Bound::Exact, node.was_pv);
+        let entry = TtEntry { mv: None, score, eval, depth, bound, was_pv };
+        self.table.store(node.position.key(), node.ply, entry);
         Some(score)
     }
 
@@ -136,7 +137,7 @@ impl<I: Simd> Search<'_, I> {
     fn prefetch_first_children(&self, node: &Node, entry: Option<TtEntry>) {
         self.table.prefetch_move(node.position, entry.and_then(|entry| entry.mv));
         if node.depth >= self.params.null_move_depth {
-            self.table.prefetch(node.position, None);
+            self.table.prefetch_pass(node.position);
         }
     }
 }

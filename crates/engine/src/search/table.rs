@@ -211,20 +211,23 @@ impl TranspositionTable {
         ((u128::from(key) * self.used as u128) >> 64) as usize
     }
 
-    /// Starts loading the bucket of the position after `mv`, or after a pass. Memory takes far longer
+    /// Starts loading the bucket of the position after `mv`, if there is one. Memory takes far longer
     /// to answer than a move takes to play, so call this as soon as the move is in sight.
-    #[inline(always)]
-    pub(super) fn prefetch(&self, position: &Position, mv: Option<Move>) {
-        let key = position.likely_key_after(mv);
-        memory::prefetch(self.buckets.as_ptr().wrapping_add(self.index(key)));
-    }
-
-    /// The same, but `None` is no move at all.
     #[inline(always)]
     pub(super) fn prefetch_move(&self, position: &Position, mv: Option<Move>) {
         if mv.is_some() {
-            self.prefetch(position, mv);
+            self.prefetch(position.likely_key_after(mv));
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_pass(&self, position: &Position) {
+        self.prefetch(position.likely_key_after(None));
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, key: u64) {
+        memory::prefetch(self.buckets.as_ptr().wrapping_add(self.index(key)));
     }
 
     #[inline(always)]
