@@ -158,6 +158,21 @@ fn the_chances_follow_the_score_only_when_they_are_asked_for() {
 }
 
 #[test]
+fn only_a_search_that_is_cut_off_after_a_fail_high_ends_on_a_lower_bound() {
+    let mut gui = Gui::start();
+    let mut bounds = |limit: &str, size: u32| {
+        let position = "position fen 8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - -";
+        let answer = gui.ask(&format!("ucinewgame\n{position}\ngo {limit} {size}"), "bestmove");
+        let is_last = answer.lines().nth_back(1).unwrap().contains(" lowerbound nodes ");
+        assert_eq!(answer.matches("bound").count(), usize::from(is_last), "{answer}");
+        is_last
+    };
+    // Fine's 70th ending, whose score leaps once the search sees the king get through.
+    assert!((1..=30).all(|depth| !bounds("depth", depth)));
+    assert!((1..=300).any(|hundreds| bounds("nodes", 100 * hundreds)));
+}
+
+#[test]
 fn junk_is_named_and_changes_nothing() {
     let mut gui = Gui::start();
     gui.send(b"\xff\xfe\0 what");

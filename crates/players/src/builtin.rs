@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use plylab_engine::{
-    Engine, Evaluation, Limits, OptionError, Weights, levels::Levels, nnue::Network,
+    Engine, Evaluation, Limits, Line, OptionError, Signals, Weights, levels::Levels, nnue::Network,
 };
 use plylab_rules::Variant;
 
@@ -163,8 +163,16 @@ impl Player for Engine {
         if let Some(seed) = request.seed {
             self.seed_game(seed);
         }
-        let found = self.search(request.game, &limits);
-        let Some(best) = found.lines.into_iter().next() else {
+        // As with a program, a bound counts only for want of an exact score of the same move.
+        let mut scored: Option<(Line, u32)> = None;
+        let found = self.search_with(request.game, &limits, &Signals::default(), &mut |found| {
+            let Some(best) = found.best() else { return };
+            let is_known = scored.as_ref().is_some_and(|(line, _)| line.moves[0] == best.moves[0]);
+            if !(best.is_lower_bound && is_known) {
+                scored = Some((best.clone(), found.deepest_ply));
+            }
+        });
+        let Some((best, seldepth)) = scored else {
             return Err(Fault::new(
                 FaultKind::IllegalMove,
                 "was asked to move, and has no legal move",
@@ -174,7 +182,7 @@ impl Player for Engine {
             mv: best.moves[0],
             score: Some(best.score),
             depth: best.depth,
-            seldepth: found.deepest_ply,
+            seldepth,
             nodes: found.nodes,
             elapsed: found.elapsed,
             line: best.moves,

@@ -84,7 +84,7 @@ impl Strength {
                         MATE if game.position().after(mv).is_checkmate() => Score::from_mate_in(1),
                         _ => Score::from_centipawns(balance),
                     };
-                    Line { moves: vec![mv], score, depth: 1 }
+                    Line::new(vec![mv], score, 1)
                 });
                 let (lines, elapsed) = (lines.into_iter().collect(), started.elapsed());
                 Some(Plan::Play(Found {

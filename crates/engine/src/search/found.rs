@@ -14,6 +14,14 @@ pub struct Line {
     pub score: Score,
     /// The iteration that found it.
     pub depth: u32,
+    /// Whether the search ended on a fail high, so that the move is worth at least `score`.
+    pub is_lower_bound: bool,
+}
+
+impl Line {
+    pub(crate) fn new(moves: Vec<Move>, score: Score, depth: u32) -> Self {
+        Self { moves, score, depth, is_lower_bound: false }
+    }
 }
 
 /// What a search has found so far.

@@ -62,7 +62,7 @@ impl Context {
     /// Whether a quiet move is sure to lose nothing. A slider behind it would attack where it starts.
     #[inline(always)]
     pub(super) fn is_out_of_reach(&self, candidate: &Candidate) -> bool {
-        !candidate.is_noisy && exposure(candidate.mv, self.threats) == 0
+        !candidate.is_noisy() && exposure(candidate.mv, self.threats) == 0
     }
 }
 

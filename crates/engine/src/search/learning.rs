@@ -52,7 +52,7 @@ impl<I: Simd> Search<'_, I> {
         for &other in failed {
             if position.is_noisy(other) {
                 history.reward_noisy(position, other, -malus);
-            } else if !refutation.is_noisy {
+            } else if !refutation.is_noisy() {
                 history.reward_quiet(context.quiet_move(position, other), context.earlier, -malus);
             }
         }

@@ -40,9 +40,8 @@ impl<I: Simd> Search<'_, I> {
             if Some(mv) == node.excluded {
                 continue;
             }
-            let mut candidate = self.size_up(&node, &context, mv, tried);
-            candidate.extension = if Some(mv) == hash_move { extension } else { 0 };
-            candidate.is_sound = picker.gave_sound_move();
+            let is_trusted = picker.gave_sound_move();
+            let candidate = Candidate { is_trusted, ..self.size_up(&node, &context, mv, tried) };
             tried += 1;
             if may_prune
                 && !found.score.is_lost()
@@ -50,7 +49,8 @@ impl<I: Simd> Search<'_, I> {
             {
                 continue;
             }
-            let score = self.search_move(&node, &candidate);
+            let extension = if Some(mv) == hash_move { extension } else { 0 };
+            let score = self.search_move(&node, &candidate, extension);
             if self.budget.is_spent {
                 return Score::DRAW;
             }
@@ -108,7 +108,7 @@ impl<I: Simd> Search<'_, I> {
         };
         let quiet = (!is_noisy).then(|| context.quiet_move(position, mv));
         let reduction = pruning::base_reduction(node.depth, place, history, &self.params);
-        Candidate { mv, place, is_noisy, is_sound: false, history, quiet, reduction, extension: 0 }
+        Candidate { mv, place, is_trusted: false, history, quiet, reduction }
     }
 
     /// Quiet moves come in the order of their history, so once one is futile or late the rest are too.
@@ -120,9 +120,9 @@ impl<I: Simd> Search<'_, I> {
         candidate: &Candidate,
         picker: &mut MovePicker,
     ) -> bool {
-        let is_futile = !candidate.is_noisy && pruning::is_futile(node, candidate, &self.params);
+        let is_futile = !candidate.is_noisy() && pruning::is_futile(node, candidate, &self.params);
         let is_pruned = is_futile
-            || (!candidate.is_sound
+            || (!candidate.is_trusted
                 && !context.is_out_of_reach(candidate)
                 && pruning::loses_too_much(node, candidate, &self.params));
         if is_futile || (is_pruned && pruning::is_late(node, candidate.place + 1, &self.params)) {
@@ -134,11 +134,16 @@ impl<I: Simd> Search<'_, I> {
     /// The first move gets the whole window. Each later one must first show, with a closed window
     /// and perhaps less depth, that it beats alpha.
     #[inline(always)]
-    pub(super) fn search_move(&mut self, node: &Node, candidate: &Candidate) -> Score {
+    pub(super) fn search_move(
+        &mut self,
+        node: &Node,
+        candidate: &Candidate,
+        extension: i32,
+    ) -> Score {
         let mut child = *node.position;
         child.play(candidate.mv);
         self.descend(node.position, node.ply, Some(candidate.mv));
-        let depth = node.depth - 1 + candidate.extension;
+        let depth = node.depth - 1 + extension;
         let reached_by = candidate.quiet;
         if candidate.place > 0 {
             let reduction = if self.prunes {
@@ -163,7 +168,7 @@ impl<I: Simd> Search<'_, I> {
                 return score;
             }
         }
-        let double_extensions = node.double_extensions + i32::from(candidate.extension > 1);
+        let double_extensions = node.double_extensions + i32::from(extension > 1);
         -self.score(Node { reached_by, double_extensions, ..node.child(&child, depth) })
     }
 }

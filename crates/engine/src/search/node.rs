@@ -89,15 +89,19 @@ pub(super) struct Candidate {
     pub(super) mv: Move,
     /// How many moves came before it.
     pub(super) place: i32,
-    pub(super) is_noisy: bool,
-    /// Whether it is a capture or a promotion that is taken to lose nothing.
-    pub(super) is_sound: bool,
+    /// Whether it is a capture or a promotion that is neither pruned nor reduced.
+    pub(super) is_trusted: bool,
     /// How well it has done elsewhere.
     pub(super) history: i32,
     /// Its place in the history, if it is quiet.
     pub(super) quiet: Option<QuietMove>,
     /// Hundredths of a ply to take off its depth, for its place and its history.
     pub(super) reduction: i32,
-    /// Plies to add to its depth.
-    pub(super) extension: i32,
+}
+
+impl Candidate {
+    #[inline(always)]
+    pub(super) fn is_noisy(&self) -> bool {
+        self.quiet.is_none()
+    }
 }

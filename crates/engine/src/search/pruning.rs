@@ -84,7 +84,7 @@ pub(super) fn is_late(node: &Node, tried: i32, params: &Params) -> bool {
 /// At low depth, a move that loses enough in the exchange on its square will not win it back.
 #[inline(always)]
 pub(super) fn loses_too_much(node: &Node, candidate: &Candidate, params: &Params) -> bool {
-    let allowance = if candidate.is_noisy {
+    let allowance = if candidate.is_noisy() {
         params.noisy_exchange_margin * node.depth
             + params.noisy_exchange_history * candidate.history / MAX_HISTORY
     } else {
@@ -104,11 +104,11 @@ pub(super) fn late_move_reduction(
     refuted: u8,
     params: &Params,
 ) -> i32 {
-    if node.depth < 3 || candidate.place <= i32::from(node.is_pv()) || candidate.is_sound {
+    if node.depth < 3 || candidate.place <= i32::from(node.is_pv()) || candidate.is_trusted {
         return 0;
     }
     let hundredths = candidate.reduction
-        - params.reduction_noisy * i32::from(candidate.is_noisy)
+        - params.reduction_noisy * i32::from(candidate.is_noisy())
         - params.reduction_check * i32::from(gives_check)
         - params.reduction_pv * i32::from(node.is_pv())
         - params.reduction_was_pv * i32::from(node.was_pv)

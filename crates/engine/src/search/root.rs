@@ -2,7 +2,11 @@
 
 use plylab_rules::{Move, Position};
 
-use super::{Found, Limits, Line, Search, node::Node, picker::MovePicker};
+use super::{
+    Found, Limits, Line, Search,
+    node::{Candidate, Node},
+    picker::MovePicker,
+};
 use crate::{Score, nnue::Simd, score::MAX_PLY};
 
 impl<I: Simd> Search<'_, I> {
@@ -44,7 +48,7 @@ impl<I: Simd> Search<'_, I> {
         }
         if found.lines.is_empty() {
             let score = self.worker.evaluator.evaluate(self.isa, position, 0);
-            found.lines.push(Line { moves: vec![first], score, depth: 0 });
+            found.lines.push(Line::new(vec![first], score, 0));
         }
         self.stamp(&mut found);
         found
@@ -96,20 +100,16 @@ impl<I: Simd> Search<'_, I> {
         let mut best = None;
         while self.budget.enter_node() {
             width = 2 * width.min(Score::INFINITE.0);
-            let score = self.isa.run(
+            let line = self.isa.run(
                 #[inline(always)]
-                || self.search_root(node, moves),
+                || self.search_root(node, moves, depth),
             );
-            match score.map(|score| Line {
-                moves: self.worker.stack.best_line().to_vec(),
-                score,
-                depth,
-            }) {
+            match line {
                 None => {
                     node.alpha = (node.alpha - width).max(-Score::INFINITE);
                     node.depth = depth as i32;
                 }
-                Some(line) if line.score < node.beta => return Some(line),
+                Some(line) if !line.is_lower_bound => return Some(line),
                 Some(line) => {
                     node.beta = (line.score + width).min(Score::INFINITE);
                     // The move is known to be good, so less depth will do for its score.
@@ -123,19 +123,19 @@ impl<I: Simd> Search<'_, I> {
         best
     }
 
-    /// The best score above alpha. Its line is left on the stack, and its move is brought to the front of `moves`.
+    /// The best line above alpha, whose move is brought to the front of `moves`.
     #[inline(always)]
-    fn search_root(&mut self, mut node: Node, moves: &mut [Move]) -> Option<Score> {
+    fn search_root(&mut self, mut node: Node, moves: &mut [Move], iteration: u32) -> Option<Line> {
         let mut has_line = false;
         let eval = self.static_eval(node.position, 0, None);
         node.is_improving = self.worker.stack.note_eval(0, eval);
         let context = self.worker.stack.context(node.position, 0);
         for tried in 0..moves.len() {
             let nodes = self.budget.nodes;
-            let mut candidate = self.size_up(&node, &context, moves[tried], tried as i32);
-            // A sacrifice at the root gets the whole depth.
-            candidate.is_sound = candidate.is_noisy;
-            let score = self.search_move(&node, &candidate);
+            let candidate = self.size_up(&node, &context, moves[tried], tried as i32);
+            // Every capture is trusted here, so that a sacrifice gets the whole depth.
+            let candidate = Candidate { is_trusted: candidate.is_noisy(), ..candidate };
+            let score = self.search_move(&node, &candidate, 0);
             self.pace.charge(moves[tried], self.budget.nodes - nodes);
             if self.budget.is_spent {
                 break;
@@ -149,6 +149,9 @@ impl<I: Simd> Search<'_, I> {
                 }
             }
         }
-        has_line.then_some(node.alpha)
+        has_line.then(|| Line {
+            is_lower_bound: node.alpha >= node.beta,
+            ..Line::new(self.worker.stack.best_line().to_vec(), node.alpha, iteration)
+        })
     }
 }

@@ -58,7 +58,7 @@ impl Solved {
         let (mut found, score) = (found.clone(), self.wdl.score(0));
         for line in &mut found.lines {
             if !line.score.is_mate() || score == Score::DRAW {
-                line.score = score;
+                (line.score, line.is_lower_bound) = (score, false);
             }
         }
         (found.tablebase_hits, found.is_solved) = (1, true);

@@ -151,6 +151,9 @@ fn write_info(text: &mut String, found: &Found, variant: Variant, root: Option<&
     for (place, line) in (1..).zip(&found.lines) {
         let (depth, deepest, score) = (line.depth, found.deepest_ply, line.score);
         let _ = write!(text, "info depth {depth} seldepth {deepest} multipv {place} score {score}");
+        if line.is_lower_bound {
+            *text += " lowerbound";
+        }
         if let Some([win, draw, loss]) = root.map(|it| wdl::permille(score, found.is_solved, it)) {
             let _ = write!(text, " wdl {win} {draw} {loss}");
         }
