@@ -6,7 +6,7 @@ pub(crate) mod retry;
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use plylab_analysis::{TurningPoint, turning_points};
+use plylab_analysis::{Judgment, TurningPoint, turning_points};
 use plylab_endgames::Tables;
 use plylab_formats::analyse::Reason;
 use plylab_rules::{Color, Game, Position};
@@ -58,6 +58,11 @@ impl Point {
     }
 }
 
+/// Short of a blunder, and with no mate or material to show for it. Engines often differ on such a move.
+fn is_matter_of_taste(point: &TurningPoint) -> bool {
+    point.judgment < Judgment::Blunder && point.reason == Reason::Other
+}
+
 /// The worst moves of `color`, in the game's order. `tell` gets the share of the work that is done.
 ///
 /// The scores are not mapped to Lichess's scale as in an analysis. On a full board that map makes
@@ -96,7 +101,9 @@ pub(crate) fn find_points(
         .inspect(|_| count(nodes))
         .collect();
     let worst = |looks: &[Option<_>]| {
-        turning_points(game, color, |so_far| looks[so_far.moves().len()].clone())
+        let mut points = turning_points(game, color, |so_far| looks[so_far.moves().len()].clone());
+        points.retain(|point| !is_matter_of_taste(point));
+        points
     };
     let mut spent = vec![0; positions];
     let needed =
