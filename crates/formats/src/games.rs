@@ -85,6 +85,30 @@ impl Duel {
             _non_exhaustive: (),
         }
     }
+
+    /// All of its games.
+    #[doc(hidden)]
+    pub fn games(&self) -> u64 {
+        self.wins + self.draws + self.losses
+    }
+
+    /// The first player's share of the points. That of `estimate` is kept off 0 and 1.
+    #[doc(hidden)]
+    pub fn score(&self) -> f64 {
+        (self.wins as f64 + self.draws as f64 / 2.0) / self.games() as f64
+    }
+
+    /// Whether the games are too few for an interval.
+    #[doc(hidden)]
+    pub fn is_few(&self) -> bool {
+        self.games() < EloEstimate::FEW_GAMES
+    }
+
+    /// A clean sweep of few games has none: it sets only a limit, which is an interval's end.
+    #[doc(hidden)]
+    pub fn has_elo(&self) -> bool {
+        !self.is_few() || plylab_stats::elo::one_sided(self.estimate.elo_ci95).is_none()
+    }
 }
 
 /// Where an SPRT ended.

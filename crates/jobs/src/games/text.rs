@@ -1,7 +1,7 @@
 //! A match's or an SPRT's summary, as a block fit for a commit message.
 
 use plylab_arena::{Conditions, Duel, Summary};
-use plylab_stats::{EloEstimate, Verdict};
+use plylab_stats::Verdict;
 
 pub(super) fn summary(summary: &Summary, conditions: &Conditions) -> String {
     let mut lines = Vec::new();
@@ -61,11 +61,10 @@ fn duel_lines(summary: &Summary, duel: &Duel) -> Vec<(&'static str, String)> {
     )];
     if summary.games > 0 {
         let (elo, [low, high], los) = (estimate.elo, estimate.elo_ci95, 100.0 * estimate.los);
-        let is_few = summary.games < EloEstimate::FEW_GAMES;
         let text = match plylab_stats::elo::one_sided([low, high]) {
-            Some(_) if is_few => "unknown (a clean sweep of few games)".to_owned(),
+            _ if !duel.has_elo() => "unknown (a clean sweep of few games)".to_owned(),
             Some((sign, end)) => format!("{sign} {end:+.1} (open-ended, 95%), LOS {los:.1}%"),
-            None if is_few => format!("{elo:+.1} (too few games for an interval)"),
+            None if duel.is_few() => format!("{elo:+.1} (too few games for an interval)"),
             None => format!("{elo:+.1} ({low:+.1} to {high:+.1}, 95%), LOS {los:.1}%"),
         };
         lines.push(("Elo", text));

@@ -6,8 +6,8 @@ use polars::prelude::{col, lit};
 use serde::Deserialize;
 
 use super::{
-    duel_sections, endings_section, figures, gain, game_count, is_few, likelihood, name,
-    openings_section, parts, players_section, ratings, warnings,
+    duel_sections, endings_section, figures, gain, game_count, likelihood, name, openings_section,
+    parts, players_section, ratings, warnings,
 };
 use crate::{
     Result,
@@ -79,7 +79,7 @@ fn self_play(folder: &Folder, summary: &Summary) -> Result<Page> {
 fn two_players(summary: &Summary, duel: &Duel, list: Option<&RatingList>) -> Page {
     let (first, second) = (name(summary, 0), name(summary, 1));
     let finding = match duel.estimate.elo_ci95 {
-        _ if is_few(duel) => {
+        _ if duel.is_few() => {
             html!("{} has met {} too few times to judge", first, second)
         }
         _ if summary.interrupted => html!("So far, {} against {}", first, second),

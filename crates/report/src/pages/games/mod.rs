@@ -104,26 +104,16 @@ fn tally(counts: [u64; 3]) -> String {
     counts.map(number::count).join(" / ")
 }
 
-fn is_few(duel: &Duel) -> bool {
-    duel.wins + duel.draws + duel.losses < plylab_stats::EloEstimate::FEW_GAMES
-}
-
-/// The Elo and its interval. A clean sweep of few games has neither.
+/// The Elo and its interval.
 fn elo(duel: &Duel) -> Option<[String; 2]> {
-    let is_sweep = plylab_stats::elo::one_sided(duel.estimate.elo_ci95).is_some();
-    (!is_sweep || !is_few(duel)).then(|| number::elo(duel.estimate.elo, duel.estimate.elo_ci95, 1))
-}
-
-fn score(duel: &Duel) -> String {
-    let points = duel.wins as f64 + duel.draws as f64 / 2.0;
-    number::percent(points / (duel.wins + duel.draws + duel.losses) as f64, 1)
+    duel.has_elo().then(|| number::elo(duel.estimate.elo, duel.estimate.elo_ci95, 1))
 }
 
 /// `+12.3 Elo (95% interval 1.0 to 23.6)`.
 fn gain(duel: &Duel) -> Html {
     match elo(duel) {
-        None => html!("a score of <strong>{}</strong>", score(duel)),
-        Some([elo, _]) if is_few(duel) => {
+        None => html!("a score of <strong>{}</strong>", number::percent(duel.score(), 1)),
+        Some([elo, _]) if duel.is_few() => {
             html!("<strong>{} Elo</strong> (too early for an interval)", elo)
         }
         Some([elo, ends]) => html!("<strong>{} Elo</strong> (95% interval {})", elo, ends),
@@ -131,14 +121,13 @@ fn gain(duel: &Duel) -> Html {
 }
 
 fn figures(duel: &Duel) -> [Figure; 3] {
-    let games = duel.wins + duel.draws + duel.losses;
-    let doubt = |note: String| if is_few(duel) { "too few games".into() } else { note };
+    let doubt = |note: String| if duel.is_few() { "too few games".into() } else { note };
     let [elo, ends] = elo(duel).unwrap_or_else(|| [number::NONE.into(), String::new()]);
     [
         Figure::new("Elo", elo).note(doubt(ends)),
-        Figure::new("Score", score(duel))
+        Figure::new("Score", number::percent(duel.score(), 1))
             .note(doubt(format!("{} likely to be stronger", likelihood(duel.estimate.los)))),
-        Figure::new("Games", number::count(games)).note(format!(
+        Figure::new("Games", number::count(duel.games())).note(format!(
             "{} won, {} drawn, {} lost",
             number::count(duel.wins),
             number::count(duel.draws),
