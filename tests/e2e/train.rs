@@ -83,7 +83,8 @@ fn wrong_settings_are_refused_by_name_and_a_start_is_kept_by_a_tiny_rate() {
         ("--lambda 2", "--lambda is from 0 to 1"),
         ("--rate nan", "--rate is above 0"),
         ("--validation 0.9999999", "held out"),
-        ("--hidden 16 --start default", "cannot be the start of (768 → 16)×2 → 1"),
+        ("--hidden 16 --start default", "cannot be the start of (888 → 16)×2 → 1"),
+        ("--plain --threats", "cannot be used with"),
         ("missing.viri", "missing.viri: cannot read"),
     ] {
         lab.run(&format!("train d/games.viri {flags}")).exits(2).says(message);
@@ -93,10 +94,10 @@ fn wrong_settings_are_refused_by_name_and_a_start_is_kept_by_a_tiny_rate() {
     lab.run(&format!("train d/games.viri {flags} --out second")).exits(0);
     assert!(lab.bytes("first/network.nnue") == lab.bytes("second/network.nnue"));
 
-    lab.run(&format!("train d/games.viri {flags} --hidden 48 --out wide")).exits(0);
+    lab.run(&format!("train d/games.viri {flags} --hidden 48 --threats --out wide")).exits(0);
     let [narrow, wide] = ["first", "wide"]
         .map(|run| Network::from_bytes(&lab.bytes(&format!("{run}/network.nnue"))).unwrap());
-    assert_eq!(wide.architecture().hidden(), 48);
+    assert_eq!((wide.architecture().hidden(), wide.architecture().sees_threats()), (48, true));
     for fen in
         ["r1bq1rk1/pp3ppp/2n5/3p4/8/2N2N2/PP3PPP/R2QKB1R b KQ -", "8/5k2/8/8/2R5/1K6/7p/8 w - -"]
     {

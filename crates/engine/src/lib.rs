@@ -17,6 +17,7 @@ pub mod eval;
 mod genfens;
 pub mod levels;
 pub mod nnue;
+mod reach;
 mod score;
 mod search;
 mod syzygy;

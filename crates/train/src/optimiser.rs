@@ -5,7 +5,7 @@ use plylab_stats::Rng;
 
 use crate::{
     crew,
-    kernel::{Kernel, Quantised, widest},
+    kernel::{Kernel, Quantised, hidden_rows, widest},
 };
 
 /// At this, an output weight rounds to 127, and 33 rows of hidden weights add up within 16 bits.
@@ -34,21 +34,25 @@ pub(crate) fn random_weights(architecture: Architecture, seed: u64) -> Vec<f32> 
     let mut uniform = |count: usize, most: f64| -> Vec<f32> {
         (0..count).map(|_| (most * (2.0 * rng.unit() - 1.0)) as f32).collect()
     };
-    let hidden_layer = uniform((Architecture::INPUTS + 1) * hidden, FIRST_HIDDEN_WEIGHT);
+    let hidden_layer = uniform(hidden_rows(architecture) * hidden, FIRST_HIDDEN_WEIGHT);
     let outputs = uniform(2 * hidden, 1.0 / (hidden as f64).sqrt());
     [hidden_layer, outputs.repeat(buckets), vec![0.0; buckets]].concat()
 }
 
-/// The weights of `start`, with more units if `architecture` is wider. Those start from random inputs
-/// and have no say in the output, so the wider network gives the same scores until it is trained.
+/// The weights of `start`, with any units and threats that `architecture` has beyond it. New units start
+/// from random inputs and have no say in the output, and new threats have no weight. So the larger
+/// network gives the same scores until it is trained.
 pub(crate) fn weights_from(start: &Network, architecture: Architecture, seed: u64) -> Vec<f32> {
     let (narrow, wide) = (start.architecture().hidden(), architecture.hidden());
     let (known, mut weights) = (Quantised::weights_of(start), random_weights(architecture, seed));
-    weights[(Architecture::INPUTS + 1) * wide..].fill(0.0);
+    let new_inputs = start.architecture().inputs()..architecture.inputs();
+    weights[new_inputs.start * wide..new_inputs.end * wide].fill(0.0);
+    weights[hidden_rows(architecture) * wide..].fill(0.0);
     let buckets = architecture.output_buckets();
     let (known_rows, known_biases) = known.split_at(known.len() - buckets);
     let (rows, biases) = weights.split_at_mut(architecture.parameters() - buckets);
-    for (row, known) in rows.chunks_mut(wide).zip(known_rows.chunks(narrow)) {
+    let old_rows = rows.chunks_mut(wide).enumerate().filter(|(row, _)| !new_inputs.contains(row));
+    for ((_, row), known) in old_rows.zip(known_rows.chunks(narrow)) {
         row[..narrow].copy_from_slice(known);
     }
     biases.copy_from_slice(known_biases);

@@ -91,6 +91,7 @@ fn load_start(path: &Path, settings: &Settings) -> Result<Network, Error> {
     let network = Network::load(path)?;
     let (its, wanted) = (network.architecture(), settings.architecture);
     if its.hidden() > wanted.hidden()
+        || its.inputs() > wanted.inputs()
         || its.is_mirrored() != wanted.is_mirrored()
         || its.output_buckets() != wanted.output_buckets()
     {

@@ -19,7 +19,7 @@ pub struct Settings {
     #[arg(skip)]
     #[serde(serialize_with = "in_words")]
     pub architecture: Architecture,
-    /// Start from this network, which may have fewer units, and not from random weights; `default` is the shipped one.
+    /// Start from this network, which may have fewer units or inputs, and not from random weights; `default` is the shipped one.
     #[arg(long, value_name = "FILE", help_heading = "The training")]
     #[serde(skip)]
     pub start: Option<PathBuf>,

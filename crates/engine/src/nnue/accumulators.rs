@@ -21,11 +21,14 @@ pub(crate) struct Accumulators {
     positions: Vec<Position>,
     /// For each of those, White's and then Black's.
     sums: Vec<Lanes>,
+    /// Room for one more pair, to which the threats are added.
+    scratch: Vec<Lanes>,
 }
 
 impl Accumulators {
     pub(crate) fn new(network: Arc<Network>) -> Self {
-        Self { network, positions: Vec::new(), sums: Vec::new() }
+        let scratch = vec![Lanes::ZERO; 2 * network.row_length()];
+        Self { network, positions: Vec::new(), sums: Vec::new(), scratch }
     }
 
     /// About what it holds on the heap.
@@ -37,9 +40,8 @@ impl Accumulators {
     #[inline(always)]
     pub(crate) fn evaluate(&mut self, isa: impl Simd, position: &Position, ply: usize) -> i32 {
         self.update(isa, position, ply);
-        let length = self.network.row_length();
-        let side = |side: Color| &self.sums[(2 * ply + side.index()) * length..][..length];
-        self.network.output(isa, position, [side(position.turn()), side(!position.turn())])
+        let both = 2 * self.network.row_length();
+        self.network.output(isa, position, &self.sums[ply * both..][..both], &mut self.scratch)
     }
 
     /// Makes the accumulators at `ply` those of `position`. Below the root, the last update at the ply

@@ -4,7 +4,7 @@ use std::fmt;
 
 use plylab_rules::{Color, Piece, Square};
 
-use super::{NetworkError, simd::LANES};
+use super::{NetworkError, simd::LANES, threats};
 
 const MAX_HIDDEN: usize = 8192;
 const MAX_OUTPUT_BUCKETS: usize = 16;
@@ -14,13 +14,14 @@ const MAX_OUTPUT_BUCKETS: usize = 16;
 pub struct Architecture {
     hidden: usize,
     is_mirrored: bool,
+    sees_threats: bool,
     output_buckets: usize,
 }
 
 /// 128 units, mirrored, with 8 output buckets.
 impl Default for Architecture {
     fn default() -> Self {
-        Self { hidden: 128, is_mirrored: true, output_buckets: 8 }
+        Self { hidden: 128, is_mirrored: true, sees_threats: false, output_buckets: 8 }
     }
 }
 
@@ -46,7 +47,14 @@ impl Architecture {
                 "a network has 1 to {MAX_OUTPUT_BUCKETS} output buckets, not {output_buckets}"
             )));
         }
-        Ok(Self { hidden, is_mirrored, output_buckets })
+        Ok(Self { hidden, is_mirrored, sees_threats: false, output_buckets })
+    }
+
+    /// The same shape, with or without more inputs for the threats on the board, such as a loose
+    /// piece or a safe check.
+    #[must_use]
+    pub fn with_threats(self, sees_threats: bool) -> Self {
+        Self { sees_threats, ..self }
     }
 
     /// bullet's simplest network: not mirrored, and with one set of output weights.
@@ -61,7 +69,7 @@ impl Architecture {
 
     /// Whether it is [`plain`](Self::plain).
     pub fn is_plain(self) -> bool {
-        !self.is_mirrored && self.output_buckets == 1
+        !self.is_mirrored && !self.sees_threats && self.output_buckets == 1
     }
 
     /// The units of one side's accumulator.
@@ -75,6 +83,18 @@ impl Architecture {
         self.is_mirrored
     }
 
+    /// Whether it has inputs for threats.
+    #[inline(always)]
+    pub fn sees_threats(self) -> bool {
+        self.sees_threats
+    }
+
+    /// The number of its inputs: those of the pieces, and then any for threats.
+    #[inline(always)]
+    pub fn inputs(self) -> usize {
+        Self::INPUTS + if self.sees_threats { 2 * threats::KINDS } else { 0 }
+    }
+
     /// The sets of output weights.
     #[inline(always)]
     pub fn output_buckets(self) -> usize {
@@ -84,7 +104,7 @@ impl Architecture {
     /// The number of its parameters. In order, they are a row of `hidden` weights for each input, the
     /// row of hidden biases, the mover's and the other's row for each bucket, and each bucket's bias.
     pub fn parameters(self) -> usize {
-        (Self::INPUTS + 1 + 2 * self.output_buckets) * self.hidden + self.output_buckets
+        (self.inputs() + 1 + 2 * self.output_buckets) * self.hidden + self.output_buckets
     }
 
     /// How `side` sees the board when its king is on `king`.
@@ -106,7 +126,10 @@ impl Architecture {
 /// `(768 → 256)×2 → 1`, and what it has beyond the plain network.
 impl fmt::Display for Architecture {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "({} → {})×2 → 1", Self::INPUTS, self.hidden)?;
+        write!(f, "({} → {})×2 → 1", self.inputs(), self.hidden)?;
+        if self.sees_threats {
+            f.write_str(", with threats")?;
+        }
         if self.is_mirrored {
             f.write_str(", mirrored")?;
         }

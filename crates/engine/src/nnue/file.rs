@@ -1,8 +1,8 @@
 //! A network as a file: plylab's `network.nnue`, or bullet's `quantised.bin`.
 //!
 //! Both hold the parameters as little-endian 16-bit numbers. plylab's has 16 bytes before them: the
-//! letters `PLYLABNN`, and as four such numbers the format's version, the hidden units, 1 if it is
-//! mirrored, and the output buckets. bullet's has nothing before them, so its size gives its width.
+//! letters `PLYLABNN`, and as four such numbers the format's version, the hidden units, flags for its
+//! inputs, and the output buckets. bullet's has nothing before them, so its size gives its width.
 
 use std::{
     fs::File,
@@ -14,7 +14,10 @@ use std::{
 use super::{Architecture, Network};
 
 const MAGIC: &[u8] = b"PLYLABNN";
-const FORMAT_VERSION: u16 = 1;
+/// A network without threats is written as version 1, so that every plylab reads it.
+const FORMAT_VERSION: u16 = 2;
+const MIRRORED: u16 = 1;
+const THREATS: u16 = 2;
 const HEADER_BYTES: usize = 16;
 /// bullet pads its files to a multiple of this, with this word over and over. Older ones use zeros.
 const BULLET_ALIGNMENT: usize = 64;
@@ -80,7 +83,10 @@ impl Network {
     pub fn to_bytes(&self) -> Vec<u8> {
         let shape = self.architecture();
         let (hidden, buckets) = (shape.hidden() as u16, shape.output_buckets() as u16);
-        let header = [FORMAT_VERSION, hidden, shape.is_mirrored().into(), buckets];
+        let (version, threats) =
+            if shape.sees_threats() { (FORMAT_VERSION, THREATS) } else { (1, 0) };
+        let flags = threats | if shape.is_mirrored() { MIRRORED } else { 0 };
+        let header = [version, hidden, flags, buckets];
         let words = header.into_iter().chain(self.parameters().map(i16::cast_unsigned));
         MAGIC.iter().copied().chain(words.flat_map(u16::to_le_bytes)).collect()
     }
@@ -101,8 +107,9 @@ fn words(bytes: &[u8]) -> impl Iterator<Item = u16> {
 fn read_header(bytes: &[u8]) -> Result<Architecture, NetworkError> {
     let header: Vec<u16> = words(&bytes[MAGIC.len()..]).take(4).collect();
     let architecture = match header[..] {
-        [FORMAT_VERSION, hidden, mirrored @ (0 | 1), buckets] => {
-            Architecture::new(hidden.into(), mirrored == 1, buckets.into())?
+        [1, hidden, flags @ 0..=1, buckets] | [FORMAT_VERSION, hidden, flags @ 0..=3, buckets] => {
+            Architecture::new(hidden.into(), flags & MIRRORED != 0, buckets.into())?
+                .with_threats(flags & THREATS != 0)
         }
         [version, ..] if version > FORMAT_VERSION => {
             return Err(NetworkError::new(format!(

@@ -1,8 +1,8 @@
 //! The network evaluation (NNUE): `(768 → N)×2 → 1` with SCReLU, in integers.
 //!
 //! Each side has an *accumulator*: the hidden layer's biases, plus a row of weights for each piece as
-//! that side sees it. The output is the sum of `clamp(unit, 0, 1)² × weight` over both accumulators,
-//! the mover's first.
+//! that side sees it. A network may also have a row for each kind of threat on the board. The output is
+//! the sum of `clamp(unit, 0, 1)² × weight` over both accumulators, the mover's first.
 //!
 //! ```
 //! use plylab_engine::nnue::{Architecture, Network};
@@ -23,12 +23,15 @@ mod network;
 mod simd;
 #[cfg(test)]
 pub(crate) mod tests;
+mod threats;
 
 pub(crate) use self::{
     accumulators::Accumulators,
     simd::{Baseline, Simd},
 };
-pub use self::{architecture::Architecture, file::NetworkError, network::Network};
+pub use self::{
+    architecture::Architecture, file::NetworkError, network::Network, threats::Threats,
+};
 
 /// What 1 is in the hidden layer's weights.
 #[doc(hidden)]

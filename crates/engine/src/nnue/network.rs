@@ -5,7 +5,7 @@ use std::fmt;
 use plylab_rules::{Color, Position, cpu::Portable};
 
 use super::{
-    Architecture, NetworkError, QA, QB, SCALE,
+    Architecture, NetworkError, QA, QB, SCALE, Threats,
     simd::{LANES, Lanes, MAX_DOT_WEIGHT, Simd},
 };
 
@@ -31,7 +31,7 @@ impl Network {
             )));
         }
         let (rows, biases) = parameters.split_at(parameters.len() - architecture.output_buckets());
-        let output_weights = &rows[(Architecture::INPUTS + 1) * architecture.hidden()..];
+        let output_weights = &rows[(architecture.inputs() + 1) * architecture.hidden()..];
         Ok(Self {
             architecture,
             rows: rows.as_chunks().0.iter().copied().map(Lanes).collect(),
@@ -55,13 +55,11 @@ impl Network {
 
     /// The centipawns for the side to move, worked out from the whole board.
     pub fn evaluate(&self, position: &Position) -> i32 {
-        let accumulator = |side| {
-            let mut accumulator = vec![Lanes::ZERO; self.row_length()];
-            self.refresh(Portable, position, side, &mut accumulator);
-            accumulator
-        };
-        let [ours, theirs] = [position.turn(), !position.turn()].map(accumulator);
-        self.output(Portable, position, [&ours, &theirs])
+        let mut sums = vec![Lanes::ZERO; 2 * self.row_length()];
+        for (side, sum) in Color::ALL.into_iter().zip(sums.chunks_mut(self.row_length())) {
+            self.refresh(Portable, position, side, sum);
+        }
+        self.output(Portable, position, &sums, &mut sums.clone())
     }
 
     #[inline(always)]
@@ -84,7 +82,7 @@ impl Network {
         sum: &mut [Lanes],
     ) {
         let perspective = self.architecture.perspective(side, position.king(side));
-        sum.copy_from_slice(self.row(Architecture::INPUTS));
+        sum.copy_from_slice(self.row(self.architecture.inputs()));
         for square in position.occupied() {
             let Some(piece) = position.piece_at(square) else { continue };
             for (sum, weights) in sum.iter_mut().zip(self.row(perspective.input(piece, square))) {
@@ -93,12 +91,56 @@ impl Network {
         }
     }
 
-    /// The centipawns, from the accumulators of the side to move and of the other.
+    /// Adds the rows of the position's threats to both accumulators, in `scratch` if there are any.
     #[inline(always)]
-    pub(super) fn output(&self, isa: impl Simd, position: &Position, sides: [&[Lanes]; 2]) -> i32 {
+    fn with_threats<'a>(
+        &self,
+        isa: impl Simd,
+        position: &Position,
+        sums: &'a [Lanes],
+        scratch: &'a mut [Lanes],
+    ) -> &'a [Lanes] {
+        let mut threats = Threats::of(position);
+        let Some(first) = threats.next() else { return sums };
+        let length = self.row_length();
+        let (white, black) = scratch.split_at_mut(length);
+        let black = &mut black[..length];
+        let (before, rows) =
+            ([&sums[..length], &sums[length..][..length]], first.map(|it| self.row(it)));
+        for at in 0..length {
+            white[at] = isa.add(before[0][at], rows[0][at]);
+            black[at] = isa.add(before[1][at], rows[1][at]);
+        }
+        for threat in threats {
+            let rows = threat.map(|input| self.row(input));
+            for at in 0..length {
+                white[at] = isa.add(white[at], rows[0][at]);
+                black[at] = isa.add(black[at], rows[1][at]);
+            }
+        }
+        scratch
+    }
+
+    /// The centipawns for the side to move, from White's and Black's accumulators of the pieces.
+    /// `scratch` is as long as those.
+    #[inline(always)]
+    pub(super) fn output(
+        &self,
+        isa: impl Simd,
+        position: &Position,
+        sums: &[Lanes],
+        scratch: &mut [Lanes],
+    ) -> i32 {
+        let sums = if self.architecture.sees_threats() {
+            self.with_threats(isa, position, sums, scratch)
+        } else {
+            sums
+        };
+        let side = |side: Color| &sums[side.index() * self.row_length()..][..self.row_length()];
+        let sides = [side(position.turn()), side(!position.turn())];
         let bucket = self.architecture.bucket(position.occupied().count());
         let mut sum = 0;
-        for (row, accumulator) in (Architecture::INPUTS + 1 + 2 * bucket..).zip(sides) {
+        for (row, accumulator) in (self.architecture.inputs() + 1 + 2 * bucket..).zip(sides) {
             sum += if self.has_small_output_weights {
                 isa.screlu_dot(accumulator, self.row(row))
             } else {

@@ -54,8 +54,9 @@ fn assert_updates_match(isa: impl Simd, network: Network) -> [u32; 4] {
 
 #[test]
 fn updating_equals_recomputing_through_every_kind_of_move() {
-    for architecture in [Architecture::plain(16), Architecture::new(48, true, 8)] {
-        let network = random_network(architecture.unwrap());
+    let mirrored = Architecture::new(48, true, 8).unwrap();
+    for architecture in [Architecture::plain(16).unwrap(), mirrored, mirrored.with_threats(true)] {
+        let network = random_network(architecture);
         let kinds = assert_updates_match(Baseline, network.clone());
         assert!(kinds.iter().all(|&count| count >= 20), "{kinds:?}");
         if let Some(isa) = Avx2::detect() {
@@ -109,7 +110,7 @@ fn bullets_file_is_evaluated_as_bullet_would_whatever_its_width_and_weights() {
 
 #[test]
 fn a_mirrored_network_scores_a_position_and_its_mirror_image_alike() {
-    let network = random_network(Architecture::new(32, true, 4).unwrap());
+    let network = random_network(Architecture::new(32, true, 4).unwrap().with_threats(true));
     let score = |fen: &str| network.evaluate(&fen.parse().unwrap());
     let original = score("6k1/5pp1/2n5/8/8/1Q6/P7/1K5R w - -");
     assert_eq!(score("1k6/1pp5/5n2/8/8/6Q1/7P/R5K1 w - -"), original);
@@ -119,19 +120,25 @@ fn a_mirrored_network_scores_a_position_and_its_mirror_image_alike() {
 
 #[test]
 fn our_file_reads_back_and_a_wrong_one_says_what_would_fit() {
+    let with_threats = random_network(Architecture::plain(16).unwrap().with_threats(true));
+    assert_eq!(with_threats.to_bytes()[8..16], [2, 0, 16, 0, 2, 0, 1, 0]);
+    assert_eq!(Network::from_bytes(&with_threats.to_bytes()).unwrap(), with_threats);
+    assert_eq!(with_threats.to_bullet_bytes(), None);
+
     let network = random_network(Architecture::new(32, true, 4).unwrap());
     let bytes = network.to_bytes();
+    assert_eq!(bytes[8..16], [1, 0, 32, 0, 1, 0, 4, 0]);
     assert_eq!(Network::from_bytes(&bytes).unwrap(), network);
     assert_eq!(network.to_bullet_bytes(), None);
 
-    let newer = [&bytes[..8], &[2, 0]].concat();
+    let newer = [&bytes[..8], &[3, 0]].concat();
     for (bytes, message) in [
         (
             &bytes[..1000],
             "has 1000 bytes, but its network, (768 → 32)×2 → 1, mirrored, 4 output buckets, takes 49752",
         ),
         (&bytes[..11], "cut short"),
-        (&newer, "has format 2"),
+        (&newer, "has format 3"),
         (
             &vec![0; 200_000],
             "197378 or 197440 bytes for 128 units, and 222050 or 222080 bytes for 144",

@@ -53,6 +53,10 @@ struct Shape {
     #[arg(long)]
     plain: bool,
 
+    /// Add inputs for threats, such as loose pieces and safe checks [default: if --start has them]
+    #[arg(long, conflicts_with = "plain")]
+    threats: bool,
+
     /// Sets of output weights, chosen by the number of pieces [default: those of --start, or 8]
     #[arg(long, value_name = "N", conflicts_with = "plain")]
     output_buckets: Option<usize>,
@@ -67,6 +71,7 @@ impl TrainJob {
         } else {
             let buckets = self.shape.output_buckets.unwrap_or(usual.output_buckets());
             Architecture::new(hidden, usual.is_mirrored(), buckets)
+                .map(|shape| shape.with_threats(self.shape.threats || usual.sees_threats()))
         };
         let mut settings = self.training.clone();
         (settings.architecture, settings.keep) =

@@ -5,20 +5,24 @@
 
 use std::array::from_fn;
 
-use plylab_engine::nnue::Architecture;
-use plylab_rules::{Color, Square};
+use plylab_engine::nnue::{Architecture, Threats};
+use plylab_rules::{Bitboard, Color, Square};
 use plylab_samples::bullet::{self, Record};
 
-use super::{quantised::HIDDEN_ROWS, tile::TILE};
+use super::tile::TILE;
 
 /// A row for the mover's accumulator, and one for the other side's.
 type Rows = [u16; 2];
 
+/// More than the biases, 32 pieces and the threats that they can be under.
+const MAX_ROWS: usize = 128;
+
 pub(super) struct Inputs {
     /// By whether each side's king is on files e to h, a piece's code, and its square.
     table: Box<[[[Rows; 64]; 16]; 4]>,
-    /// The biases, and then the pieces of the last position.
-    rows: [Rows; 64],
+    sees_threats: bool,
+    /// The biases, and then the inputs of the last position.
+    rows: [Rows; MAX_ROWS],
 }
 
 impl Inputs {
@@ -31,7 +35,11 @@ impl Inputs {
             })
         };
         let table = from_fn(|wings| from_fn(|code| from_fn(|square| rows(wings, code, square))));
-        Self { table: Box::new(table), rows: [[Architecture::INPUTS as u16; 2]; 64] }
+        Self {
+            table: Box::new(table),
+            sees_threats: architecture.sees_threats(),
+            rows: [[architecture.inputs() as u16; 2]; MAX_ROWS],
+        }
     }
 
     #[inline(always)]
@@ -39,18 +47,37 @@ impl Inputs {
         let wing = |side: Color| usize::from(bullet::king(record, side).file() / 4) << side.index();
         let (table, mut count) = (&self.table[wing(Color::White) | wing(Color::Black)], 1);
         for (square, code) in bullet::codes(record) {
-            self.rows[count % 64] = table[usize::from(code)][square.index()];
+            self.rows[count % MAX_ROWS] = table[usize::from(code)][square.index()];
             count += 1;
+        }
+        if self.sees_threats {
+            for inputs in threats(record) {
+                self.rows[count % MAX_ROWS] = inputs.map(|input| input as u16);
+                count += 1;
+            }
         }
         &self.rows[..count]
     }
 }
 
+/// In a record the mover is White.
+#[inline(always)]
+fn threats(record: &Record) -> Threats {
+    let (mut by_color, mut by_role) = ([Bitboard::EMPTY; 2], [Bitboard::EMPTY; 6]);
+    for (square, code) in bullet::codes(record) {
+        let piece = bullet::piece(code);
+        by_color[piece.color.index()] |= square.bit();
+        by_role[piece.role.index()] |= square.bit();
+    }
+    Threats::on(by_color, by_role)
+}
+
 /// A list has room for both accumulators of each position. The rest keeps the lists from starting in
 /// the same set of the cache.
 const LIST_ROOM: usize = 2 * TILE + 32;
-const LISTS: usize = HIDDEN_ROWS.next_power_of_two();
-const ENTRIES: usize = (HIDDEN_ROWS * LIST_ROOM).next_power_of_two();
+/// More than the rows of any hidden layer.
+const LISTS: usize = 1024;
+const ENTRIES: usize = (LISTS * LIST_ROOM).next_power_of_two();
 
 /// For each row, the accumulators of the tile that it was added to.
 pub(super) struct Lists {

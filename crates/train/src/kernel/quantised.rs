@@ -5,10 +5,14 @@ use plylab_engine::nnue::{Architecture, Network, NetworkError, QA, QB};
 use super::{aligned::Aligned, tile, widest};
 use crate::crew;
 
-/// The rows of the hidden layer: one for each input, and the biases.
-pub(super) const HIDDEN_ROWS: usize = Architecture::INPUTS + 1;
 /// The weights that one of rayon's tasks rounds.
 const ROUNDED_TOGETHER: usize = 1 << 15;
+
+/// The rows of the hidden layer: one for each input, and the biases.
+#[inline(always)]
+pub(crate) fn hidden_rows(architecture: Architecture) -> usize {
+    architecture.inputs() + 1
+}
 
 pub(crate) struct Quantised {
     pub(super) architecture: Architecture,
@@ -25,6 +29,7 @@ pub(crate) struct GradientUnits {
     pub(super) hidden: Vec<f32>,
     output: Vec<f32>,
     output_bias: Vec<f32>,
+    hidden_rows: usize,
     output_rows: usize,
 }
 
@@ -32,7 +37,7 @@ impl GradientUnits {
     /// The output biases are a last row, which is shorter.
     #[inline(always)]
     pub(super) fn of_row(&self, row: usize) -> &[f32] {
-        match row.checked_sub(HIDDEN_ROWS) {
+        match row.checked_sub(self.hidden_rows) {
             None => &self.hidden,
             Some(row) if row < self.output_rows => &self.output,
             Some(_) => &self.output_bias,
@@ -42,7 +47,7 @@ impl GradientUnits {
 
 /// The three runs of a network's parameters, and what 1 is in each.
 fn layers(architecture: Architecture) -> [(std::ops::Range<usize>, f32); 3] {
-    let outputs = HIDDEN_ROWS * architecture.hidden();
+    let outputs = hidden_rows(architecture) * architecture.hidden();
     let biases = architecture.parameters() - architecture.output_buckets();
     [
         (0..outputs, QA.into()),
@@ -69,6 +74,7 @@ impl Quantised {
                 hidden: vec![0.0; hidden],
                 output: vec![tile::OUTPUT_UNIT; hidden],
                 output_bias: vec![tile::ERROR_UNIT; hidden],
+                hidden_rows: hidden_rows(architecture),
                 output_rows,
             },
         };

@@ -1,5 +1,5 @@
-use plylab_engine::Score;
-use plylab_rules::{Color, Position};
+use plylab_engine::{Score, nnue::Threats};
+use plylab_rules::{Color, Position, Role};
 use plylab_samples::{Sample, ScoredGame, WhiteScore, bullet};
 use plylab_stats::{Outcome, Rng};
 
@@ -28,7 +28,7 @@ fn samples() -> Vec<Sample> {
 
 fn random_weights(architecture: Architecture) -> Vec<f32> {
     let mut rng = Rng::new(2);
-    let hidden_layer = quantised::HIDDEN_ROWS * architecture.hidden();
+    let hidden_layer = hidden_rows(architecture) * architecture.hidden();
     let spread = |index| if index < hidden_layer { 0.12 } else { 0.15 };
     (0..architecture.parameters()).map(|index| (spread(index) * rng.normal()) as f32).collect()
 }
@@ -38,16 +38,24 @@ fn centipawns(architecture: Architecture, weights: &[f64], position: &Position) 
     let (hidden, buckets) = (architecture.hidden(), architecture.output_buckets());
     let bucket = architecture.bucket(position.occupied().count());
     let mut output = weights[weights.len() - buckets + bucket];
+    let threats = Threats::on(
+        Color::ALL.map(|it| position.by_color(it)),
+        Role::ALL.map(|it| position.by_role(it)),
+    );
+    let biases = architecture.inputs();
     for (half, side) in [position.turn(), !position.turn()].into_iter().enumerate() {
         let view = architecture.perspective(side, position.king(side));
         let squares = position.occupied().into_iter();
-        let inputs: Vec<_> =
+        let mut inputs: Vec<_> =
             squares.map(|square| view.input(position.piece_at(square).unwrap(), square)).collect();
+        if architecture.sees_threats() {
+            inputs.extend(threats.map(|inputs| inputs[side.index()]));
+        }
         for unit in 0..hidden {
             let sum: f64 =
-                inputs.iter().chain(&[768]).map(|input| weights[input * hidden + unit]).sum();
-            output +=
-                sum.clamp(0.0, 1.0).powi(2) * weights[(769 + 2 * bucket + half) * hidden + unit];
+                inputs.iter().chain(&[biases]).map(|input| weights[input * hidden + unit]).sum();
+            output += sum.clamp(0.0, 1.0).powi(2)
+                * weights[(biases + 1 + 2 * bucket + half) * hidden + unit];
         }
     }
     400.0 * output
@@ -79,9 +87,8 @@ fn the_gradient_agrees_with_finite_differences() {
     let samples = samples();
     let records: Vec<Record> = samples.iter().map(bullet::encode).collect();
     assert!(records.len() > 2 * TILE);
-    for architecture in
-        [Architecture::plain(16), Architecture::new(64, true, 3), Architecture::plain(128)]
-    {
+    let with_threats = Architecture::new(64, true, 3).map(|it| it.with_threats(true));
+    for architecture in [Architecture::plain(16), with_threats, Architecture::plain(128)] {
         let architecture = architecture.unwrap();
         let network = Quantised::new(architecture, &random_weights(architecture));
         let mut kernel = Kernel::new(architecture, LAMBDA);
@@ -95,9 +102,10 @@ fn the_gradient_agrees_with_finite_differences() {
 
         let (hidden, all) = (architecture.hidden(), architecture.parameters());
         let biases = all - architecture.output_buckets();
-        for layer in
-            [0..768 * hidden, 768 * hidden..769 * hidden, 769 * hidden..biases, biases..all]
-        {
+        let [pieces, inputs, rows] =
+            [768, architecture.inputs(), hidden_rows(architecture)].map(|rows| rows * hidden);
+        let layers = [0..pieces, pieces..inputs, inputs..rows, rows..biases, biases..all];
+        for layer in layers.into_iter().filter(|layer| !layer.is_empty()) {
             let (mut squared_error, mut squared_slope) = (0.0, 0.0);
             for index in layer.clone().step_by((layer.len() / 40) | 1) {
                 // Upwards only: a unit that is exactly 1 has no slope above, and the kernel gives it none.

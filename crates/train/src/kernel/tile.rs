@@ -15,7 +15,7 @@ use super::{
     aligned::Aligned,
     inputs::{Inputs, Lists},
     isa::{has_avx512, widest},
-    quantised::{HIDDEN_ROWS, Quantised},
+    quantised::{Quantised, hidden_rows},
 };
 
 /// Positions whose accumulators fit in the second-level cache, beside the weights.
@@ -127,7 +127,7 @@ impl Worker {
             }
 
             let bucket = architecture.bucket(bullet::occupied(record).count());
-            let outputs = (HIDDEN_ROWS + 2 * bucket) * hidden;
+            let outputs = (hidden_rows(architecture) + 2 * bucket) * hidden;
             let sum = screlu_dot::<BLOCK>(both, &parameters[outputs..][..2 * hidden]);
             let output = sum as f32 / f32::from(QA) + f32::from(parameters[output_biases + bucket]);
             let predicted = expected_score(output * (f32::from(SCALE) / f32::from(QA * QB)));
@@ -146,17 +146,18 @@ impl Worker {
             self.lists.add(rows, place);
         }
         if LEARNS {
-            self.add_up_lists::<BLOCK>(hidden);
+            self.add_up_lists::<BLOCK>(architecture);
         }
         loss
     }
 
     /// Adds to each row's gradient those of the accumulators in its list, and empties the lists.
     #[inline(always)]
-    fn add_up_lists<const BLOCK: usize>(&mut self, hidden: usize) {
+    fn add_up_lists<const BLOCK: usize>(&mut self, architecture: Architecture) {
+        let hidden = architecture.hidden();
         let (accumulators, gradient) = (&self.accumulators[..], &mut self.gradient[..]);
         for block in 0..hidden / BLOCK {
-            for row in 0..HIDDEN_ROWS {
+            for row in 0..hidden_rows(architecture) {
                 let total = &mut gradient[row * hidden + block * BLOCK..][..BLOCK];
                 for some in self.lists.of(row).chunks(SUMMED_TOGETHER) {
                     let [sum] =

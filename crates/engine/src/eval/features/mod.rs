@@ -11,6 +11,7 @@ use plylab_rules::{Bitboard, Color, Position, Role, Square};
 
 pub(super) use self::placement::Placement;
 use super::terms::TEMPO;
+use crate::reach::Reach;
 
 /// Where the counts go: into a score, or into a trace.
 pub(super) trait Tally {
@@ -41,28 +42,6 @@ pub(super) fn pieces(position: &Position, passed: Bitboard, tally: &mut impl Tal
     Side { us: Color::White, position, tally }.contest(&white, &black, passed);
     Side { us: Color::Black, position, tally }.contest(&black, &white, passed);
     tally.add(TEMPO, position.turn().pick(1, -1));
-}
-
-/// The squares that one side attacks.
-#[derive(Default)]
-struct Reach {
-    by_role: [Bitboard; 6],
-    once: Bitboard,
-    twice: Bitboard,
-}
-
-impl Reach {
-    #[inline(always)]
-    fn add(&mut self, role: Role, attacked: Bitboard) {
-        self.by_role[role.index()] |= attacked;
-        self.twice |= self.once & attacked;
-        self.once |= attacked;
-    }
-
-    #[inline(always)]
-    fn of(&self, role: Role) -> Bitboard {
-        self.by_role[role.index()]
-    }
 }
 
 /// Counts the features of one side.
