@@ -189,6 +189,18 @@ fn training_data_and_networks_are_read_whole_and_still_play() {
 }
 
 #[test]
+fn a_network_with_threats_keeps_its_scores() {
+    for lab in later_releases() {
+        let network = plylab_engine::nnue::Network::load(lab.path("threats.nnue")).unwrap();
+        let scores = lab.read("threats.csv");
+        assert!(network.architecture().sees_threats() && scores.lines().count() > 10);
+        for (fen, score) in scores.lines().map(|line| line.split_once(',').unwrap()) {
+            assert_eq!(network.evaluate(&fen.parse().unwrap()).to_string(), score, "{fen}");
+        }
+    }
+}
+
+#[test]
 fn a_persons_bot_keeps_their_name() {
     for lab in later_releases() {
         let players = "--engine builtin,levels=levels.toml --engine builtin,level=500";
