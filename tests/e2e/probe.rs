@@ -159,8 +159,8 @@ with chess.engine.SimpleEngine.popen_uci(sys.argv[2]) as engine:
         move = engine.play(board, chess.engine.Limit(nodes=500), game=object()).move
         if move not in ops.get("bm", [move]) or move in ops.get("am", []):
             missed.append([ops["id"], board.san(move)])
-        worth = dict(zip(ops.get("c9", "").split(), ops.get("c8", "").split()))
-        points += int(worth.get(move.uci(), 0))
+        worth = zip(ops.get("c9", "").split(), ops.get("c8", "").split())
+        points += max((int(number) for uci, number in worth if uci == move.uci()), default=0)
 print(json.dumps([missed, points]))
 "#;
 

@@ -43,10 +43,12 @@ impl Problem {
         (self.best.is_empty() || self.best.contains(&mv)) && !self.avoid.contains(&mv)
     }
 
-    /// The points of `mv` and of the best move, if the position gives any.
+    /// The points of `mv` and of the best move, if the position gives any. A move that is listed
+    /// twice, as one is in the Strategic Test Suite, gets the greater.
     pub(super) fn points_of(&self, mv: Move) -> Option<[u32; 2]> {
         let most = self.points.iter().map(|&(_, points)| points).max().filter(|&most| most > 0)?;
-        Some([self.points.iter().find(|it| it.0 == mv).map_or(0, |it| it.1), most])
+        let listed = self.points.iter().filter(|it| it.0 == mv).map(|it| it.1);
+        Some([listed.max().unwrap_or(0), most])
     }
 
     pub(super) fn san(&self, mv: Move) -> String {
@@ -132,6 +134,8 @@ mod tests {
             (r#"bm Rh8; c0 "depth=12";"#, "h1h8", true, None),
             (r#"c0 "b8=Q+=10, O-O=3";"#, "b7b8q", true, Some([10, 10])),
             (r#"c0 "b8=Q+=10, O-O=3";"#, "e1g1", false, Some([3, 10])),
+            (r#"c0 "Rh8=10, Rh7=3, Rh7=9";"#, "h1h7", false, Some([9, 10])),
+            (r#"c0 "Rh8=10, Rh7=9, Rh7=3";"#, "h1h7", false, Some([9, 10])),
             (r#"bm Rh8; c8 "10 4"; c9 "h1h8 h1h7";"#, "h1h7", false, Some([4, 10])),
             (r#"bm Rh8; c8 "10 4"; c9 "h1h8 h1h7";"#, "h1h6", false, Some([0, 10])),
         ] {
