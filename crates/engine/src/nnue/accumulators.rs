@@ -9,11 +9,13 @@ use plylab_rules::{Bitboard, Color, Position, Role};
 
 use super::{
     Network,
-    simd::{Lanes, Simd},
+    simd::{LANES, Lanes, Simd},
 };
 
 /// Few searches go deeper, so its memory is reckoned for this many plies.
 const USUAL_PLIES: usize = 32;
+/// The length of a row of the shipped network.
+pub(super) const USUAL_LENGTH: usize = 192 / LANES;
 
 pub(crate) struct Accumulators {
     network: Arc<Network>,
@@ -39,9 +41,17 @@ impl Accumulators {
     /// The centipawns for the side to move. It calls [`update`](Self::update).
     #[inline(always)]
     pub(crate) fn evaluate(&mut self, isa: impl Simd, position: &Position, ply: usize) -> i32 {
+        // First, so that the tables of attacks can load during the update.
+        let threats = self.network.threats(position);
         self.update(isa, position, ply);
-        let both = 2 * self.network.row_length();
-        self.network.output(isa, position, &self.sums[ply * both..][..both], &mut self.scratch)
+        unrolled(
+            self.network.row_length(),
+            #[inline(always)]
+            |length| {
+                let sums = &self.sums[2 * ply * length..][..2 * length];
+                self.network.output(isa, position, threats, sums, &mut self.scratch)
+            },
+        )
     }
 
     /// Makes the accumulators at `ply` those of `position`. Below the root, the last update at the ply
@@ -55,7 +65,13 @@ impl Accumulators {
         }
         isa.run(
             #[inline(always)]
-            || self.compute(isa, position, ply),
+            || {
+                unrolled(
+                    self.network.row_length(),
+                    #[inline(always)]
+                    |length| self.compute(isa, position, ply, length),
+                )
+            },
         );
     }
 
@@ -66,8 +82,8 @@ impl Accumulators {
     }
 
     #[inline(always)]
-    fn compute(&mut self, isa: impl Simd, position: &Position, ply: usize) {
-        let (network, length) = (&*self.network, self.network.row_length());
+    fn compute(&mut self, isa: impl Simd, position: &Position, ply: usize, length: usize) {
+        let network = &*self.network;
         let (above, here) = self.sums.split_at_mut(2 * ply * length);
         let parent = self.positions[..ply].last();
         for side in Color::ALL {
@@ -88,7 +104,7 @@ impl Accumulators {
             );
             let row = |position: &Position, square: Option<_>| {
                 let square = square?;
-                Some(network.row(perspective.input(position.piece_at(square)?, square)))
+                Some(network.row(perspective.input(position.piece_at(square)?, square), length))
             };
             let gone = [row(parent, gone.next()), row(parent, gone.next())];
             let come = [row(position, come.next()), row(position, come.next())];
@@ -100,6 +116,12 @@ impl Accumulators {
             }
         }
     }
+}
+
+/// Has `work` compiled once more for the usual `length`, whose loops are then unrolled.
+#[inline(always)]
+fn unrolled<R>(length: usize, work: impl FnOnce(usize) -> R) -> R {
+    if length == USUAL_LENGTH { work(USUAL_LENGTH) } else { work(length) }
 }
 
 /// One move changes the colour on each square that it touches, except that castling in Chess960 can

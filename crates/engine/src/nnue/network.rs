@@ -59,7 +59,7 @@ impl Network {
         for (side, sum) in Color::ALL.into_iter().zip(sums.chunks_mut(self.row_length())) {
             self.refresh(Portable, position, side, sum);
         }
-        self.output(Portable, position, &sums, &mut sums.clone())
+        self.output(Portable, position, self.threats(position), &sums, &mut sums.clone())
     }
 
     #[inline(always)]
@@ -67,9 +67,16 @@ impl Network {
         self.architecture.hidden() / LANES
     }
 
+    /// `length` is [`row_length`](Self::row_length), which the caller may know as a constant.
     #[inline(always)]
-    pub(super) fn row(&self, row: usize) -> &[Lanes] {
-        &self.rows[row * self.row_length()..][..self.row_length()]
+    pub(super) fn row(&self, row: usize, length: usize) -> &[Lanes] {
+        &self.rows[row * length..][..length]
+    }
+
+    /// Those that it sees.
+    #[inline(always)]
+    pub(super) fn threats(&self, position: &Position) -> Threats {
+        if self.architecture.sees_threats() { Threats::of(position) } else { Threats::default() }
     }
 
     /// Works out `side`'s accumulator from the whole board.
@@ -82,40 +89,37 @@ impl Network {
         sum: &mut [Lanes],
     ) {
         let perspective = self.architecture.perspective(side, position.king(side));
-        sum.copy_from_slice(self.row(self.architecture.inputs()));
+        sum.copy_from_slice(self.row(self.architecture.inputs(), sum.len()));
         for square in position.occupied() {
             let Some(piece) = position.piece_at(square) else { continue };
-            for (sum, weights) in sum.iter_mut().zip(self.row(perspective.input(piece, square))) {
+            let row = self.row(perspective.input(piece, square), sum.len());
+            for (sum, weights) in sum.iter_mut().zip(row) {
                 *sum = isa.add(*sum, *weights);
             }
         }
     }
 
-    /// Adds the rows of the position's threats to both accumulators, in `scratch` if there are any.
+    /// Adds the rows of `threats` to both accumulators, in `scratch` if there are any.
     #[inline(always)]
     fn with_threats<'a>(
         &self,
         isa: impl Simd,
-        position: &Position,
+        mut threats: Threats,
         sums: &'a [Lanes],
         scratch: &'a mut [Lanes],
     ) -> &'a [Lanes] {
-        let mut threats = Threats::of(position);
         let Some(first) = threats.next() else { return sums };
-        let length = self.row_length();
-        let (white, black) = scratch.split_at_mut(length);
-        let black = &mut black[..length];
-        let (before, rows) =
-            ([&sums[..length], &sums[length..][..length]], first.map(|it| self.row(it)));
-        for at in 0..length {
-            white[at] = isa.add(before[0][at], rows[0][at]);
-            black[at] = isa.add(before[1][at], rows[1][at]);
+        let (length, scratch) = (sums.len() / 2, &mut scratch[..sums.len()]);
+        for (side, input) in first.into_iter().enumerate() {
+            for (at, &weights) in (side * length..).zip(self.row(input, length)) {
+                scratch[at] = isa.add(sums[at], weights);
+            }
         }
         for threat in threats {
-            let rows = threat.map(|input| self.row(input));
-            for at in 0..length {
-                white[at] = isa.add(white[at], rows[0][at]);
-                black[at] = isa.add(black[at], rows[1][at]);
+            for (sum, input) in scratch.chunks_exact_mut(length).zip(threat) {
+                for (sum, &weights) in sum.iter_mut().zip(self.row(input, length)) {
+                    *sum = isa.add(*sum, weights);
+                }
             }
         }
         scratch
@@ -128,23 +132,20 @@ impl Network {
         &self,
         isa: impl Simd,
         position: &Position,
+        threats: Threats,
         sums: &[Lanes],
         scratch: &mut [Lanes],
     ) -> i32 {
-        let sums = if self.architecture.sees_threats() {
-            self.with_threats(isa, position, sums, scratch)
-        } else {
-            sums
-        };
-        let side = |side: Color| &sums[side.index() * self.row_length()..][..self.row_length()];
+        let (length, sums) = (sums.len() / 2, self.with_threats(isa, threats, sums, scratch));
+        let side = |side: Color| &sums[side.index() * length..][..length];
         let sides = [side(position.turn()), side(!position.turn())];
         let bucket = self.architecture.bucket(position.occupied().count());
         let mut sum = 0;
         for (row, accumulator) in (self.architecture.inputs() + 1 + 2 * bucket..).zip(sides) {
             sum += if self.has_small_output_weights {
-                isa.screlu_dot(accumulator, self.row(row))
+                isa.screlu_dot(accumulator, self.row(row, length))
             } else {
-                Portable.screlu_dot(accumulator, self.row(row))
+                Portable.screlu_dot(accumulator, self.row(row, length))
             };
         }
         let [qa, qb, scale] = [QA, QB, SCALE].map(i64::from);

@@ -65,6 +65,12 @@ fn updating_equals_recomputing_through_every_kind_of_move() {
     }
 }
 
+#[test]
+fn the_shipped_network_takes_the_unrolled_loops_and_they_are_right() {
+    assert_eq!(Network::shipped().row_length(), accumulators::USUAL_LENGTH);
+    assert_updates_match(Baseline, Network::clone(Network::shipped()));
+}
+
 /// bullet's documented inference, straight from the flat file.
 fn bullets_evaluation(parameters: &[i16], hidden: usize, position: &Position) -> i32 {
     let at = |index: usize| i64::from(parameters[index]);
