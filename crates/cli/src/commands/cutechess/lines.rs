@@ -57,7 +57,7 @@ pub(super) fn ratings(
     test: Option<(&Sprt, f64, Verdict)>,
 ) -> String {
     let Duel { wins, losses, draws, estimate, pentanomial, .. } = duel;
-    let games = wins + losses + draws;
+    let games = duel.games();
     let (elo, margin, los) = (estimate.elo, estimate.elo_margin(), 100.0 * estimate.los);
     let drawn = 100.0 * *draws as f64 / games.max(1) as f64;
     let mut lines = vec![format!(
