@@ -94,15 +94,21 @@ fn wrong_settings_are_refused_by_name_and_a_start_is_kept_by_a_tiny_rate() {
     lab.run(&format!("train d/games.viri {flags} --out second")).exits(0);
     assert!(lab.bytes("first/network.nnue") == lab.bytes("second/network.nnue"));
 
-    lab.run(&format!("train d/games.viri {flags} --hidden 48 --threats --out wide")).exits(0);
-    let [narrow, wide] = ["first", "wide"]
-        .map(|run| Network::from_bytes(&lab.bytes(&format!("{run}/network.nnue"))).unwrap());
-    assert_eq!((wide.architecture().hidden(), wide.architecture().sees_threats()), (48, true));
-    for fen in
-        ["r1bq1rk1/pp3ppp/2n5/3p4/8/2N2N2/PP3PPP/R2QKB1R b KQ -", "8/5k2/8/8/2R5/1K6/7p/8 w - -"]
-    {
-        let position = fen.parse().unwrap();
-        assert_eq!(wide.evaluate(&position), narrow.evaluate(&position));
+    for (out, more, sees_threats) in [("wide", "", false), ("threats", "--threats", true)] {
+        lab.run(&format!("train d/games.viri {flags} --out {out} --hidden 48 {more}")).exits(0);
+        let [narrow, wide] = ["first", out]
+            .map(|run| Network::from_bytes(&lab.bytes(&format!("{run}/network.nnue"))).unwrap());
+        assert_eq!(
+            (wide.architecture().hidden(), wide.architecture().sees_threats()),
+            (48, sees_threats)
+        );
+        for fen in [
+            "r1bq1rk1/pp3ppp/2n5/3p4/8/2N2N2/PP3PPP/R2QKB1R b KQ -",
+            "8/5k2/8/8/2R5/1K6/7p/8 w - -",
+        ] {
+            let position = fen.parse().unwrap();
+            assert_eq!(wide.evaluate(&position), narrow.evaluate(&position));
+        }
     }
 }
 

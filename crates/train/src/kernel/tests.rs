@@ -87,9 +87,9 @@ fn the_gradient_agrees_with_finite_differences() {
     let samples = samples();
     let records: Vec<Record> = samples.iter().map(bullet::encode).collect();
     assert!(records.len() > 2 * TILE);
-    let with_threats = Architecture::new(64, true, 3).map(|it| it.with_threats(true));
-    for architecture in [Architecture::plain(16), with_threats, Architecture::plain(128)] {
-        let architecture = architecture.unwrap();
+    let [narrow, wide] = [16, 128].map(|hidden| Architecture::plain(hidden).unwrap());
+    let mirrored = Architecture::new(64, true, 3).unwrap();
+    for architecture in [narrow, mirrored, mirrored.with_threats(true), wide] {
         let network = Quantised::new(architecture, &random_weights(architecture));
         let mut kernel = Kernel::new(architecture, LAMBDA);
         let loss = kernel.backpropagate(&network, &records);
