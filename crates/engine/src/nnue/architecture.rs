@@ -102,6 +102,13 @@ impl Architecture {
         self.inputs() + 1
     }
 
+    /// The mover's row of output weights in a bucket. The other side's is the next.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn output_row(self, bucket: usize) -> usize {
+        self.hidden_rows() + 2 * bucket
+    }
+
     /// The sets of output weights.
     #[inline(always)]
     pub fn output_buckets(self) -> usize {

@@ -141,7 +141,7 @@ impl Network {
         let sides = [side(position.turn()), side(!position.turn())];
         let bucket = self.architecture.bucket(position.occupied().count());
         let mut sum = 0;
-        for (row, accumulator) in (self.architecture.hidden_rows() + 2 * bucket..).zip(sides) {
+        for (row, accumulator) in (self.architecture.output_row(bucket)..).zip(sides) {
             sum += if self.has_small_output_weights {
                 isa.screlu_dot(accumulator, self.row(row, length))
             } else {

@@ -127,7 +127,7 @@ impl Worker {
             }
 
             let bucket = architecture.bucket(bullet::occupied(record).count());
-            let outputs = (architecture.hidden_rows() + 2 * bucket) * hidden;
+            let outputs = architecture.output_row(bucket) * hidden;
             let sum = screlu_dot::<BLOCK>(both, &parameters[outputs..][..2 * hidden]);
             let output = sum as f32 / f32::from(QA) + f32::from(parameters[output_biases + bucket]);
             let predicted = expected_score(output * (f32::from(SCALE) / f32::from(QA * QB)));
