@@ -50,7 +50,7 @@ pub(super) fn member_pages(folder: &Folder) -> Result<Vec<(String, Page)>> {
 fn personal_page(folder: &Folder, summary: &Summary, person: &Person) -> Result<Page> {
     let seats = Seats::new(folder)?.only("member", &person.name);
     let (games, faults, rules) =
-        (seats.by_game()?, Faults::read(&seats)?, golden::Rules::read(&seats)?);
+        (seats.by_game(), Faults::read(&seats)?, golden::Rules::read(&seats)?);
     let (record, repertoire) = (Record::read(&seats)?, Repertoire::read(&seats)?);
     let member = summary.is_club.then_some(&*person.name);
     let name =
@@ -73,7 +73,7 @@ fn personal_page(folder: &Folder, summary: &Summary, person: &Person) -> Result<
     };
     let class = record.main_time_class();
     let trend = match class {
-        Some(class) => trend::section(&seats.only("time_class", class).by_game()?, Some(class))?,
+        Some(class) => trend::section(&seats.only("time_class", class).by_game(), Some(class))?,
         None => trend::section(&games, None)?,
     };
     let page = Page::new(format!("Games of {name}"), answer(&name, person.games, &games, rest)?)
@@ -105,7 +105,7 @@ fn personal_page(folder: &Folder, summary: &Summary, person: &Person) -> Result<
 fn general_page(folder: &Folder, summary: &Summary) -> Result<Page> {
     let seats = Seats::new(folder)?;
     let (games, faults, rules) =
-        (seats.by_game()?, Faults::read(&seats)?, golden::Rules::read(&seats)?);
+        (seats.by_game(), Faults::read(&seats)?, golden::Rules::read(&seats)?);
     let accuracy = accuracy::Accuracy::read(&seats, &games)?;
     let is_personal = !summary.players.is_empty();
     let name = if is_personal { seats.commonest_name()? } else { None };

@@ -1,7 +1,8 @@
 //! Queries of `seats.parquet`, which has a row for each player in each game.
 
 use plylab_stats::{Estimate, Mean, Trinomial, shares, wilson};
-use polars::prelude::{DataType, Expr, IntoLazy, LazyFrame, SortMultipleOptions, col, len, lit};
+use polars::prelude::{DataType, Expr, LazyFrame, SortMultipleOptions, col, len, lit};
+use polars_plan::plans::AExprSorted;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -139,14 +140,15 @@ impl<'a> Seats<'a> {
 
     /// One row for each judged game, with the mean of its seats. The two players of a game go
     /// wrong together, so an interval that counted them apart would be too narrow.
-    pub(super) fn by_game(&self) -> Result<Self> {
+    pub(super) fn by_game(&self) -> Self {
         let means = MEANS.map(|column| col(column).mean());
         let dates = ["year", "month", "day"].map(|column| col(column).first());
         let blunders = [col("blunders").sum(), col("blunders").mean().alias("blunder_rate")];
         let judged = self.table.clone().filter(col("moves").gt(lit(0)));
-        let games = judged.group_by_stable([col("game")]);
-        let table = games.agg([&means[..], &dates, &blunders].concat()).collect()?.lazy();
-        Ok(Self { folder: self.folder, table })
+        // Told that the seats are in the order of their games, polars holds only a few at a time.
+        let ascending = AExprSorted { descending: Some(false), nulls_last: Some(false) };
+        let games = judged.with_column(col("game").set_sorted_flag(ascending)).group_by(["game"]);
+        Self { folder: self.folder, table: games.agg([&means[..], &dates, &blunders].concat()) }
     }
 
     /// One row of aggregates over all seats.
