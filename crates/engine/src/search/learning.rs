@@ -26,7 +26,7 @@ impl<I: Simd> Search<'_, I> {
         {
             let most = self.params.gain_history_limit;
             let bonus = self.params.gain_history * (after.0 - before.0) / 10;
-            self.worker.history.reward_alone(quiet, bonus.clamp(-most, most));
+            self.worker.history.reward_alone(quiet, bonus.max(-most).min(most));
         }
     }
 

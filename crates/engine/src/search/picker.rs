@@ -118,19 +118,18 @@ impl MovePicker {
                 #[inline(always)]
                 |mv| {
                     if Some(mv) != self.hash_move {
+                        table.prefetch_move(position, Some(mv));
                         self.noisy.add(mv, noisy_rank(position, history, mv));
                     }
                 },
             );
             self.noisy.close();
-            table.prefetch_move(position, self.noisy.peek());
         }
         while self.stage == Stage::WinningNoisy {
             let Some(mv) = self.noisy.take() else {
                 self.stage = Stage::GenerateQuiet;
                 break;
             };
-            table.prefetch_move(position, self.noisy.peek());
             if is_sound(position, mv) {
                 return Some(mv);
             }

@@ -44,14 +44,12 @@ pub(super) fn null_move_depth(node: &Node, params: &Params) -> Option<i32> {
         && node.estimate >= node.beta
         && pieces.many()
         && !node.beta.is_decisive();
-    applies.then(|| {
-        let for_lead = ((node.estimate.0 - node.beta.0) / params.null_move_lead).min(3);
-        node.depth
-            - 1
-            - params.null_move_reduction
-            - node.depth / params.null_move_divisor
-            - for_lead
-    })
+    if !applies {
+        return None;
+    }
+    let for_lead = ((node.estimate.0 - node.beta.0) / params.null_move_lead).min(3);
+    let reduction = params.null_move_reduction + node.depth / params.null_move_divisor + for_lead;
+    Some(node.depth - 1 - reduction)
 }
 
 /// A node that ought to have a best move, and has none in the table, is searched a ply less. That is
@@ -116,7 +114,7 @@ pub(super) fn late_move_reduction(
         + params.reduction_cut * i32::from(node.expects_cut)
         + params.reduction_refuted * i32::from(refuted > 2)
         + params.reduction_worsening * i32::from(!node.is_improving);
-    (hundredths / 100).clamp(0, node.depth - 2)
+    (hundredths / 100).max(0).min(node.depth - 2)
 }
 
 /// About the depth that a quiet move will get, once it is reduced. Other engines call it `lmrDepth`.

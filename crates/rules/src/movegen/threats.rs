@@ -3,8 +3,6 @@
 //! Sliders are spread by doubling steps (a Kogge-Stone fill). Four directions go side by side, in
 //! an array that the compiler keeps in one vector register.
 
-use std::array::from_fn;
-
 use crate::{Bitboard, Position, Role, attacks};
 
 type Lanes = [u64; 4];
@@ -48,12 +46,15 @@ impl Position {
 
         let up = slide(sliders, empty.0, SLIDES.up, |squares, shift| squares << shift);
         let down = slide(sliders, empty.0, SLIDES.down, |squares, shift| squares >> shift);
-        let lanes: Lanes = from_fn(|lane| {
-            let leap = LEAPS.shifts[lane];
-            (up[lane] | down[lane])
-                | (knights << leap & LEAPS.up[lane])
-                | (knights >> leap & LEAPS.down[lane])
-        });
+        let lanes = each_lane(
+            #[inline(always)]
+            |lane| {
+                let leap = LEAPS.shifts[lane];
+                (up[lane] | down[lane])
+                    | (knights << leap & LEAPS.up[lane])
+                    | (knights >> leap & LEAPS.down[lane])
+            },
+        );
         Bitboard(lanes.into_iter().fold(0, |all, lane| all | lane))
             | attacks::pawns(them, self.pieces(them, Role::Pawn))
             | attacks::king(self.king(them))
@@ -62,13 +63,22 @@ impl Position {
 
 #[inline(always)]
 fn slide(sliders: Lanes, empty: u64, landings: Lanes, go: impl Fn(u64, u64) -> u64) -> Lanes {
-    from_fn(|lane| {
-        let step = SLIDES.shifts[lane];
-        let (mut reached, mut open) = (sliders[lane], empty & landings[lane]);
-        for distance in [step, 2 * step, 4 * step] {
-            reached |= open & go(reached, distance);
-            open &= go(open, distance);
-        }
-        go(reached, step) & landings[lane]
-    })
+    each_lane(
+        #[inline(always)]
+        |lane| {
+            let step = SLIDES.shifts[lane];
+            let (mut reached, mut open) = (sliders[lane], empty & landings[lane]);
+            for distance in [step, 2 * step, 4 * step] {
+                reached |= open & go(reached, distance);
+                open &= go(open, distance);
+            }
+            go(reached, step) & landings[lane]
+        },
+    )
+}
+
+/// In a function as large as the search, `array::from_fn` is not inlined, and so is compiled without AVX2.
+#[inline(always)]
+fn each_lane(value: impl Fn(usize) -> u64) -> Lanes {
+    [value(0), value(1), value(2), value(3)]
 }
