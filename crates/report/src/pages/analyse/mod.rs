@@ -48,7 +48,7 @@ pub(super) fn member_pages(folder: &Folder) -> Result<Vec<(String, Page)>> {
 }
 
 fn personal_page(folder: &Folder, summary: &Summary, person: &Person) -> Result<Page> {
-    let seats = Seats::new(folder)?.only("member", &person.name);
+    let seats = Seats::new(folder)?.only("member", &person.name).held()?;
     let (games, faults, rules) =
         (seats.by_game(), Faults::read(&seats)?, golden::Rules::read(&seats)?);
     let (record, repertoire) = (Record::read(&seats)?, Repertoire::read(&seats)?);

@@ -1,7 +1,7 @@
 //! Queries of `seats.parquet`, which has a row for each player in each game.
 
 use plylab_stats::{Estimate, Mean, Trinomial, shares, wilson};
-use polars::prelude::{DataType, Expr, LazyFrame, SortMultipleOptions, col, len, lit};
+use polars::prelude::{DataType, Expr, IntoLazy, LazyFrame, SortMultipleOptions, col, len, lit};
 use polars_plan::plans::AExprSorted;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -125,6 +125,11 @@ impl<'a> Seats<'a> {
     /// Those whose `column` has this text.
     pub(super) fn only(&self, column: &str, text: &str) -> Self {
         Self { folder: self.folder, table: self.table.clone().filter(col(column).eq(lit(text))) }
+    }
+
+    /// Read once and kept in memory, which suits the seats of one person.
+    pub(super) fn held(self) -> Result<Self> {
+        Ok(Self { folder: self.folder, table: self.table.collect()?.lazy() })
     }
 
     /// Whether the table has a column, which that of an earlier release may lack.
